@@ -1,0 +1,1 @@
+web: ticketsvc serve --host 0.0.0.0 --port $PORT

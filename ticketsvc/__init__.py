@@ -1,0 +1,1 @@
+"""Tickets and a relay for realtime text-to-speech."""

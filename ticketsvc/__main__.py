@@ -1,0 +1,3 @@
+from ticketsvc.cli import main
+
+main()

@@ -1,0 +1,64 @@
+"""Reading requests and writing errors, for the service and the built-in provider alike."""
+
+import asyncio
+import random
+
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import JSONResponse
+
+from ticketsvc.errors import Code, Refusal
+from ticketsvc.protocol.codec import from_json, from_msgpack
+from ticketsvc.protocol.fields import Fields
+from ticketsvc.protocol.limits import BODY_BYTES
+
+BODY_SECONDS = 10
+
+
+def request_id(connection: HTTPConnection) -> str:
+    """Our own id for this request, the same in its reply and its log line."""
+    made: str = connection.scope.setdefault("ticketsvc.request_id", f"{random.getrandbits(64):016x}")
+    return made
+
+
+def bearer_token(connection: HTTPConnection) -> str | None:
+    """None without an Authorization header; empty if it holds no bearer token."""
+    header = connection.headers.get("authorization")
+    if header is None:
+        return None
+    scheme, _, token = header.partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+async def read_fields(request: Request) -> Fields:
+    """Reads a JSON or MessagePack body within the limits of size and time. No body means no fields."""
+    body = bytearray()
+    declared = request.headers.get("content-length", "")
+    _check_size(int(declared) if declared.isdecimal() else 0)
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                _check_size(len(body))
+    except TimeoutError:
+        raise Refusal(Code.LIMIT_EXCEEDED, f"The body took over {BODY_SECONDS} s to arrive.", status=408) from None
+    if not body:
+        return Fields({})
+    decode = from_msgpack if "msgpack" in request.headers.get("content-type", "").lower() else from_json
+    return Fields(decode(bytes(body), "The body"))
+
+
+def _check_size(size: int) -> None:
+    if size > BODY_BYTES:
+        raise Refusal(Code.LIMIT_EXCEEDED, f"The body is larger than {BODY_BYTES // 1024} KiB.", status=413)
+
+
+def error_response(connection: HTTPConnection, refusal: Refusal) -> JSONResponse:
+    headers = {"Cache-Control": "no-store"}
+    if refusal.retryable:
+        headers["Retry-After"] = "1"
+    if refusal.status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    if refusal.status in (408, 413):
+        headers["Connection"] = "close"  # or the server would go on reading the body
+    body = {"code": refusal.code.value, "message": refusal.message, "requestId": request_id(connection)}
+    return JSONResponse(body, refusal.status, headers)

@@ -1,0 +1,70 @@
+"""Every way to say no, and how each one looks on a WebSocket and over HTTP."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Code(StrEnum):
+    UNAUTHORIZED = "unauthorized"
+    TICKET_EXPIRED = "ticket_expired"
+    TICKET_USED = "ticket_used"
+    AUTH_TIMEOUT = "auth_timeout"
+    SESSION_EXPIRED = "session_expired"
+    FORBIDDEN = "forbidden"
+    INVALID_REQUEST = "invalid_request"
+    LIMIT_EXCEEDED = "limit_exceeded"
+    QUOTA_EXCEEDED = "quota_exceeded"
+    RATE_LIMITED = "rate_limited"
+    BUSY = "busy"
+    PROVIDER_UNAVAILABLE = "provider_unavailable"
+    PROVIDER_FAILED = "provider_failed"
+    RESTARTING = "restarting"
+    INTERNAL_ERROR = "internal_error"
+
+
+class Mapping(NamedTuple):
+    close_code: int
+    status: int
+    retryable: bool = False
+
+
+MAPPINGS = {
+    Code.UNAUTHORIZED: Mapping(1008, 401),
+    Code.TICKET_EXPIRED: Mapping(1008, 401),
+    Code.TICKET_USED: Mapping(1008, 401),
+    Code.AUTH_TIMEOUT: Mapping(1008, 401),
+    Code.SESSION_EXPIRED: Mapping(1008, 401),
+    Code.FORBIDDEN: Mapping(1008, 403),
+    Code.INVALID_REQUEST: Mapping(1008, 400),
+    Code.LIMIT_EXCEEDED: Mapping(1008, 400),
+    Code.QUOTA_EXCEEDED: Mapping(1008, 402),
+    Code.RATE_LIMITED: Mapping(1013, 429, retryable=True),
+    Code.BUSY: Mapping(1013, 503, retryable=True),
+    Code.PROVIDER_UNAVAILABLE: Mapping(1013, 503, retryable=True),
+    Code.PROVIDER_FAILED: Mapping(1011, 500),
+    Code.RESTARTING: Mapping(1012, 503, retryable=True),
+    Code.INTERNAL_ERROR: Mapping(1011, 500),
+}
+
+
+class Refusal(Exception):
+    """An error for the client. Its message never holds a key, a ticket or spoken text."""
+
+    def __init__(self, code: Code, message: str, *, status: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.close_code, usual_status, self.retryable = MAPPINGS[code]
+        self.status = status or usual_status
+
+
+def invalid(message: str) -> Refusal:
+    return Refusal(Code.INVALID_REQUEST, message)
+
+
+class SetupError(Exception):
+    """An error for the operator. A command prints its message, with no traceback, and stops."""
+
+
+def missing_extra(extra: str) -> SetupError:
+    return SetupError(f'This needs the "{extra}" extra. In the ticketsvc folder, run: pip install ".[{extra}]"')

@@ -1,0 +1,1 @@
+"""The wire formats and their rules. No I/O."""

@@ -1,0 +1,69 @@
+"""Turns untrusted MessagePack and JSON into a map of fields, within limits."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import msgpack
+
+from ticketsvc.errors import Code, Refusal, invalid
+from ticketsvc.protocol.limits import CONTAINER_ITEMS, NESTING_DEPTH
+
+_TOO_DEEP = f"is nested more than {NESTING_DEPTH} levels deep."
+
+
+def pack(fields: dict[str, Any]) -> bytes:
+    return msgpack.packb(fields)
+
+
+def from_msgpack(data: bytes, what: str = "The frame") -> dict[str, Any]:
+    try:
+        # The decoder allocates an array at its declared length, so that needs a bound of its own.
+        value = msgpack.unpackb(
+            data, max_array_len=CONTAINER_ITEMS, max_map_len=CONTAINER_ITEMS, object_pairs_hook=_unique
+        )
+    except msgpack.StackError:
+        raise Refusal(Code.LIMIT_EXCEEDED, f"{what} {_TOO_DEEP}") from None
+    except (ValueError, OverflowError, msgpack.UnpackException):
+        raise invalid(
+            f"{what} is not valid MessagePack with string keys and at most {CONTAINER_ITEMS} items in a list or map."
+        ) from None
+    return _shallow_map(value, what)
+
+
+def from_json(data: bytes, what: str = "The body") -> dict[str, Any]:
+    try:
+        value = json.loads(data, object_pairs_hook=_unique)
+    except RecursionError:
+        raise Refusal(Code.LIMIT_EXCEEDED, f"{what} {_TOO_DEEP}") from None
+    except json.JSONDecodeError as error:
+        raise invalid(f"{what} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}.") from None
+    except UnicodeError:
+        raise invalid(f"{what} is not UTF-8 text.") from None
+    except ValueError:
+        raise invalid(f"{what} holds a number with too many digits.") from None
+    return _shallow_map(value, what)
+
+
+def _unique(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    listed = list(pairs)
+    fields = dict(listed)
+    if len(fields) < len(listed):
+        raise invalid("A field is given twice.")
+    return fields
+
+
+def _shallow_map(value: object, what: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise invalid(f"{what} must be an object of named fields.")
+    level: list[Any] = [value]
+    for _ in range(NESTING_DEPTH):
+        level = [
+            child
+            for container in level
+            for child in (container.values() if isinstance(container, dict) else container)
+            if isinstance(child, (dict, list))
+        ]
+        if not level:
+            return value
+    raise Refusal(Code.LIMIT_EXCEEDED, f"{what} {_TOO_DEEP}")

@@ -1,0 +1,1 @@
+"""From a segment to its audio: cache, budget, queue and delivery."""

@@ -1,0 +1,1 @@
+"""State that must survive, in SQL written once for SQLite and PostgreSQL."""
