@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
 from ticketsvc.errors import Code, Refusal, invalid
+from ticketsvc.protocol.limits import SEGMENT_CHARS
 
 T = TypeVar("T")
 
@@ -53,6 +54,12 @@ class Fields:
         if not value.isascii() and _SURROGATE.search(value):
             raise self.wrong(name, "valid Unicode, but holds half of a surrogate pair")
         return value
+
+    def spoken(self, name: str) -> str | None:
+        text = self.string(name, SEGMENT_CHARS)
+        if text is not None and not text.strip():
+            raise self.wrong(name, "more than white space")
+        return text
 
     def identifier(self, name: str) -> str | None:
         value = self.values.get(name)

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 from ticketsvc.errors import invalid
 from ticketsvc.protocol.fields import IDENTIFIER, Fields, required
-from ticketsvc.protocol.limits import SEGMENT_CHARS
 from ticketsvc.protocol.voice import SAMPLE_RATE, SPEED_RANGE
 
 CONTENT_TYPES = {"mp3": "audio/mpeg", "wav": "audio/wav", "pcm": "audio/pcm"}
@@ -35,7 +34,7 @@ class SpeechRequest:
             raise invalid("prosody.volume can't be honoured: the provider has no volume setting on this route.")
         wanted_format = (body.string("format", 64) or "").strip().lower()
         return cls(
-            text=_spoken(body, "text"),
+            text=required(body.spoken("text"), "text"),
             voice=required(body.identifier("reference_id"), "reference_id"),
             format=wanted_format if wanted_format in CONTENT_TYPES else "mp3",
             model=_engine_label(model_header),
@@ -56,7 +55,7 @@ class SpeechRequest:
         body.choice("stream_format", ("audio",))
         is_object = isinstance(body.values.get("voice"), dict)
         return cls(
-            text=_spoken(body, "input"),
+            text=required(body.spoken("input"), "input"),
             voice=required(body.nested("voice").identifier("id") if is_object else body.identifier("voice"), "voice"),
             format=body.choice("response_format", ("mp3", "wav")) or "mp3",
             model=_engine_label(body.string("model", 256)),
@@ -74,13 +73,6 @@ class SpeechRequest:
             "normalize": self.normalize,
         }
         return {name: value for name, value in body.items() if value is not None}
-
-
-def _spoken(body: Fields, name: str) -> str:
-    text = required(body.string(name, SEGMENT_CHARS), name)
-    if not text.strip():
-        raise body.wrong(name, "more than white space")
-    return text
 
 
 def _engine_label(label: str | None) -> str | None:

@@ -1,0 +1,146 @@
+"""What a credential allows, and the checks that hold its holder to that."""
+
+import hashlib
+import re
+import secrets
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self
+
+from ticketsvc.errors import Code, Refusal, invalid
+from ticketsvc.protocol.fields import Fields
+from ticketsvc.protocol.limits import SEGMENT_CHARS, SESSION_CHARS, TEXT_EVENT_CHARS
+from ticketsvc.protocol.origins import normal_origin
+from ticketsvc.protocol.voice import FORMATS
+
+PLAYGROUND_APP = "playground"
+LONGEST_TTL = 600
+LONGEST_SESSION = 86_400
+TICKET_ID = re.compile(r"[0-9a-f]{32}")
+
+_REQUEST_FIELDS = (
+    "subject",
+    "ttl",
+    "max_seconds",
+    "max_chars",
+    "daily_chars",
+    "voices",
+    "formats",
+    "origin",
+    "text",
+    "cache",
+)
+_LONGEST_LIST = 100
+_SUBJECT = re.compile(r"[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{1,256}")
+
+
+class Claims(NamedTuple):
+    """An app key used directly has the defaults. Tickets carry the fields in this order, so add new ones last."""
+
+    app: str
+    key_id: str | None
+    ticket_id: str | None = None
+    subject: str | None = None
+    issued_at: float = 0
+    expires_at: float = 0
+    max_seconds: int | None = None
+    max_chars: int | None = None
+    daily_chars: int | None = None
+    voices: Sequence[str] | None = None
+    formats: Sequence[str] | None = None
+    origin: str | None = None
+    text_digest: bytes | None = None
+    cache: bool = True
+
+    @classmethod
+    def for_ticket(cls, request: Fields, app: str, key_id: str | None, now: float) -> Self:
+        request.allow_only(_REQUEST_FIELDS)
+        subject = read_subject(request)
+        daily_chars = request.integer("daily_chars", 0, 10**12)
+        if daily_chars is not None and subject is None:
+            raise invalid("daily_chars is a subject's budget, so it needs a subject.")
+        text = request.spoken("text")
+        return cls(
+            app=app,
+            key_id=key_id,
+            ticket_id=secrets.token_hex(16),
+            subject=subject,
+            issued_at=now,
+            expires_at=now + (request.integer("ttl", 1, LONGEST_TTL) or 60),
+            max_seconds=request.integer("max_seconds", 1, LONGEST_SESSION) or 1_800,
+            max_chars=request.integer("max_chars", 1, SESSION_CHARS) or (len(text) if text else 10_000),
+            daily_chars=daily_chars,
+            voices=_read_list(request, "voices", Fields.identifier),
+            formats=_read_list(request, "formats", lambda fields, name: fields.choice(name, FORMATS)),
+            origin=_read_origin(request),
+            text_digest=_digest(text) if text else None,
+            cache=request.boolean("cache") is not False,
+        )
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self.app == PLAYGROUND_APP
+
+    def subject_budget(self, default: int) -> int | None:
+        if self.subject is None:
+            return None
+        return default if self.daily_chars is None else self.daily_chars
+
+    def limits(self, subject_daily_chars: int) -> dict[str, Any]:
+        return {
+            "max_chars": self.max_chars,
+            "max_seconds": self.max_seconds,
+            "daily_chars": self.subject_budget(subject_daily_chars),
+            "voices": self.voices,
+            "formats": self.formats,
+            "origin": self.origin,
+            "text_bound": self.text_digest is not None,
+            "text_event_chars": TEXT_EVENT_CHARS,
+            "segment_chars": SEGMENT_CHARS,
+            "session_chars": SESSION_CHARS,
+        }
+
+    def check_voice(self, voice: str, audio_format: str) -> None:
+        if self.voices is not None and voice not in self.voices:
+            raise Refusal(Code.FORBIDDEN, "This ticket may not use that voice.")
+        if self.formats is not None and audio_format not in self.formats:
+            raise Refusal(Code.FORBIDDEN, f"This ticket may not use the format {audio_format}.")
+
+    def check_text(self, text: str) -> None:
+        if self.text_digest is not None and _digest(text) != self.text_digest:
+            raise Refusal(Code.FORBIDDEN, "This ticket may speak only its own text, unchanged and as one segment.")
+
+    def check_spending(self, characters: int) -> None:
+        if self.max_chars is not None and characters > self.max_chars:
+            raise Refusal(Code.QUOTA_EXCEEDED, f"This ticket's budget of {self.max_chars:,} characters is too small.")
+
+
+def read_subject(fields: Fields) -> str | None:
+    value = fields.values.get("subject")
+    if value is None:
+        return None
+    if type(value) is int and abs(value) < 10**256:
+        value = str(value)
+    if not isinstance(value, str) or not _SUBJECT.fullmatch(value):
+        raise fields.wrong("subject", "an integer, or a string of 1 to 256 characters with no control characters")
+    return str(value)
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()
+
+
+def _read_list(request: Fields, name: str, read: Callable[[Fields, str], str | None]) -> list[str] | None:
+    items = request.values.get(name)
+    if items is None:
+        return None
+    if not isinstance(items, (list, tuple)) or not 1 <= len(items) <= _LONGEST_LIST or None in items:
+        raise request.wrong(name, f"a list of 1 to {_LONGEST_LIST} strings. Leave it out to allow any")
+    return [str(read(Fields({name: item}, "Each item of "), name)) for item in items]
+
+
+def _read_origin(request: Fields) -> str | None:
+    origin = request.string("origin", 256)
+    try:
+        return None if origin is None else normal_origin(origin)
+    except ValueError as error:
+        raise request.wrong("origin", str(error)) from None

@@ -1,0 +1,64 @@
+"""The `ticketsvc` command line."""
+
+import argparse
+import pkgutil
+import sys
+
+from ticketsvc.builtin import options as provider_options
+from ticketsvc.errors import Refusal, SetupError
+
+
+def main() -> None:
+    arguments = _parser().parse_args()
+    try:
+        pkgutil.resolve_name(f"ticketsvc.commands.{arguments.run}")(arguments)
+    except (SetupError, Refusal) as error:
+        sys.exit(f"ticketsvc: {error}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="ticketsvc", description="Tickets and a relay for realtime text-to-speech.")
+    parser.add_argument("--env-file", metavar="FILE", help="read TICKETSVC_ settings from this file too")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(
+        name: str, run: str, summary: str, *, under: "argparse._SubParsersAction[argparse.ArgumentParser]" = commands
+    ) -> argparse.ArgumentParser:
+        added = under.add_parser(name, help=summary, description=summary)
+        added.set_defaults(run=run)
+        if name not in ("demo", "provider"):
+            added.add_argument("--env-file", metavar="FILE", default=argparse.SUPPRESS, help="read settings from here")
+        return added
+
+    def listens(added: argparse.ArgumentParser, port: int, *, anywhere: bool = True) -> argparse.ArgumentParser:
+        if anywhere:
+            added.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+        added.add_argument("--port", type=int, default=port, help="default: %(default)s")
+        return added
+
+    demo = command("demo", "demo:demo", "run the service, the built-in provider and an open playground")
+    provider_options.add_voice_arguments(listens(demo, 8000, anywhere=False))
+
+    listens(command("serve", "serve:serve", "run the service"), 8000)
+
+    provider = listens(command("provider", "provider:provider", "run the built-in provider alone"), 9000)
+    provider.add_argument("--tls-cert", metavar="FILE", help="serve TLS with this certificate")
+    provider.add_argument("--tls-key", metavar="FILE", help="the certificate's private key")
+    provider_options.add_arguments(provider)
+
+    keys = command("keys", "", "manage app keys").add_subparsers(title="commands", metavar="COMMAND", required=True)
+    create = command("create", "keys:create", "print a new key for an app", under=keys)
+    create.add_argument("app")
+    create.add_argument("--daily-chars", metavar="N", help="the app's budget for a UTC day, or 'unlimited'")
+    command("list", "keys:show", "list the keys", under=keys)
+    command("revoke", "keys:revoke", "revoke one key, or all of an app's", under=keys).add_argument(
+        "target", metavar="APP_OR_KEY_ID"
+    )
+
+    usage = command("usage", "usage:usage", "show what was spent, by day")
+    usage.add_argument("--app")
+    usage.add_argument("--subject")
+    usage.add_argument("--json", action="store_true")
+
+    command("doctor", "doctor:doctor", "try the configuration against the provider")
+    return parser

@@ -1,0 +1,44 @@
+"""Finds the TICKETSVC_ variables in the environment and in an env file."""
+
+import io
+import os
+import re
+from pathlib import Path
+
+from dotenv.parser import parse_stream
+
+from ticketsvc.errors import SetupError
+
+PREFIX = "TICKETSVC_"
+
+
+def read_variables(env_file: str | Path | None = None) -> dict[str, str]:
+    """Values by their name without the prefix. The environment wins over the file, and a blank value is unset."""
+    sources = [_read_file(Path(env_file)) if env_file else {}, os.environ]
+    return {
+        name.removeprefix(PREFIX): value.strip()
+        for source in sources
+        for name, value in source.items()
+        if name.startswith(PREFIX) and value.strip()
+    }
+
+
+def _read_file(path: Path) -> dict[str, str]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise SetupError(f"Can't read {path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise SetupError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    values = {}
+    # dotenv_values() would skip a broken line, and with it perhaps a spending limit.
+    for binding in parse_stream(io.StringIO(text)):
+        name, value = binding.key or "", binding.value
+        is_odd = PREFIX in name.upper() and not re.fullmatch(rf"{PREFIX}[A-Z0-9_]+", name)
+        if binding.error or is_odd or (name and value is None):
+            blank = binding.original.string.removesuffix(binding.original.string.lstrip())
+            line = binding.original.line + blank.count("\n")
+            raise SetupError(f"{path}, line {line}: expected NAME=value, in capitals and with any quotes closed.")
+        if value is not None:
+            values[name] = value
+    return values

@@ -1,0 +1,127 @@
+"""Runs an app under uvicorn, with the limits that only the server can enforce and a drain before it stops."""
+
+import asyncio
+import contextlib
+import socket
+import sys
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from ticketsvc.errors import SetupError
+from ticketsvc.protocol.limits import FRAME_BYTES
+
+HEADER_SECONDS = 10
+HEADER_BYTES = 64 * 1024
+
+
+class _BoundedHeaders(HttpToolsProtocol):
+    """uvicorn would wait for a request's headers for ever, and hold any amount of them."""
+
+    _header_bytes: int | None = 0
+    _header_timer: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._await_headers()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_waiting()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        if self._header_bytes is not None:
+            self._header_bytes += len(data)
+        super().data_received(data)
+        if self._header_bytes is not None:
+            if self._header_bytes > HEADER_BYTES:
+                self.send_400_response("The request's headers are too large.")
+            elif self._header_bytes:
+                self._await_headers()
+
+    def on_headers_complete(self) -> None:
+        self._header_bytes = None
+        self._stop_waiting()
+        super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        self._header_bytes = 0
+        super().on_message_complete()
+
+    def _await_headers(self) -> None:
+        self._header_timer = self._header_timer or self.loop.call_later(HEADER_SECONDS, self.transport.abort)
+
+    def _stop_waiting(self) -> None:
+        if self._header_timer:
+            self._header_timer.cancel()
+            self._header_timer = None
+
+
+class Server(uvicorn.Server):
+    def __init__(self, app: ASGIApp, drain: Callable[[], Awaitable[None]] | None = None, **options: Any) -> None:
+        config = uvicorn.Config(
+            app,
+            http=_BoundedHeaders,
+            ws_max_size=FRAME_BYTES,
+            ws_per_message_deflate=False,
+            ws_ping_interval=20,  # keeps quiet sessions open through a proxy
+            ws_ping_timeout=None,  # a pong can be stuck behind audio; the relay has its own rule for slow readers
+            timeout_keep_alive=75,  # longer than a proxy's, so that the proxy never reuses what we have closed
+            timeout_graceful_shutdown=2,
+            proxy_headers=False,
+            server_header=False,
+            access_log=False,
+            log_config=None,
+            log_level="warning",
+            workers=1,
+            lifespan="off",
+            **options,
+        )
+        super().__init__(config)
+        self._drain = drain
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """uvicorn closes every WebSocket first of all, so the drain has to come before it."""
+        if self._drain:
+            draining = asyncio.ensure_future(self._drain())
+            while not draining.done() and not self.force_exit:
+                await asyncio.wait([draining], timeout=0.1)
+            draining.cancel()
+        await super().shutdown(sockets)
+
+
+def bind(host: str, port: int, stall_seconds: float = 30) -> socket.socket:
+    """A socket for a Server to listen on. Accepted connections inherit its options."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+    except (OSError, OverflowError) as error:
+        listener.close()
+        raise SetupError(f"Can't listen on {host}:{port}: {error}. Choose another address or --port.") from None
+    if sys.platform == "linux":
+        # Megabytes in the kernel's buffer would hide a slow reader's progress, and outlast a cancel.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, 128 * 1024)
+        # Closing a socket waits for its data to be read. This ends the wait for a peer that never reads.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int((stall_seconds + 15) * 1000))
+    return listener
+
+
+def run(main: Callable[[], Awaitable[None]]) -> None:
+    """Runs servers on uvloop, where there is one, with as many sockets allowed as the system will give."""
+    if sys.platform != "win32":
+        import resource
+
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+    async def until_stopped() -> None:
+        await main()
+
+    loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
+    with contextlib.suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=loop_factory) as runner:
+        runner.run(until_stopped())

@@ -1,0 +1,100 @@
+"""The service's configuration. docs/configuration.md describes each setting."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import MISSING, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+from ticketsvc import setting_values as values
+from ticketsvc.environment import PREFIX, read_variables
+from ticketsvc.errors import SetupError
+from ticketsvc.protocol.origins import normal_origin
+
+
+def _setting(parse: values.Parser, default: Any = MISSING, *, hidden: bool = False) -> Any:
+    return field(default=default, repr=not hidden, metadata={"parse": parse})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    secret: str = _setting(values.secret, hidden=True)
+    old_secrets: Sequence[str] = _setting(values.listed(values.secret), (), hidden=True)
+    provider_keys: Sequence[str] = _setting(values.listed(values.token, needed=True), hidden=True)
+    provider_ws_url: str = _setting(values.url("wss", "ws"), "wss://realtime.fishaudio.org/v1/tts/live")
+    provider_http_url: str = _setting(values.url("https", "http"), "https://kittaai.com")
+    connections_per_key: int = _setting(values.whole(1), 3)
+    http_requests_per_key: int = _setting(values.whole(1), 8)
+    provider_timeout_seconds: float = _setting(values.seconds, 12)
+    provider_idle_seconds: float = _setting(values.seconds, 300)
+
+    database_url: str = _setting(values.database_url, "sqlite:///ticketsvc.db", hidden=True)
+    ledger_days: int = _setting(values.whole(2), 90)
+    public_url: str | None = _setting(values.url("https", "http"), None)
+    allowed_origins: Sequence[str] = _setting(values.listed(normal_origin), ())
+    trusted_proxies: Sequence[str] = _setting(values.listed(values.network), ())
+    metrics_token: str | None = _setting(values.token, None, hidden=True)
+    log_level: str = _setting(values.one_of("debug", "info", "warning", "error"), "info")
+
+    subject_daily_chars: int = _setting(values.whole(0), 100_000)
+    daily_chars: int | None = _setting(values.whole(0), None)
+
+    playground: str = _setting(values.one_of("private", "public", "off"), "private")
+    playground_ticket_chars: int = _setting(values.whole(1), 300)
+    playground_visitor_chars: int = _setting(values.whole(0), 2_000)
+    playground_daily_chars: int = _setting(values.whole(0), 20_000)
+
+    max_sessions: int = _setting(values.whole(1), 10_000)
+    max_sessions_per_subject: int = _setting(values.whole(1), 20)
+    max_unauthenticated_per_address: int = _setting(values.whole(1), 256)
+    failed_logins_per_minute: int = _setting(values.whole(1), 60)
+    idle_seconds: float = _setting(values.seconds, 600)
+    stall_seconds: float = _setting(values.seconds, 30)
+    queue_size: int = _setting(values.whole(1), 2_000)
+    queue_seconds: float = _setting(values.seconds, 30)
+    drain_seconds: float = _setting(values.seconds, 20)
+    cache_mb: int = _setting(values.whole(0), 128)
+    buffer_mb: int = _setting(values.whole(1), 512)
+    session_buffer_mb: int = _setting(values.whole(1), 128)
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            if value is not None or setting.default is not None:
+                object.__setattr__(self, setting.name, _parse(setting.name, value))
+
+    @classmethod
+    def from_env(cls, env_file: str | Path | None = None) -> Self:
+        given = _known_variables(env_file)
+        missing = [_variable(each.name) for each in fields(cls) if each.default is MISSING and each.name not in given]
+        if missing:
+            raise SetupError(f"Set {' and '.join(missing)}. To try ticketsvc with no provider key, run its demo.")
+        return cls(**given)
+
+
+def database_url_from_env(env_file: str | Path | None = None) -> str:
+    """For the commands that need no other setting."""
+    return str(_parse("database_url", _known_variables(env_file).get("database_url", Settings.database_url)))
+
+
+_PARSERS: dict[str, values.Parser] = {setting.name: setting.metadata["parse"] for setting in fields(Settings)}
+
+
+def _variable(name: str) -> str:
+    return PREFIX + name.upper()
+
+
+def _parse(name: str, value: object) -> Any:
+    try:
+        return _PARSERS[name]("" if value is None else value.strip() if isinstance(value, str) else value)
+    except ValueError as error:
+        raise SetupError(f"{_variable(name)} must be {error}.") from None
+
+
+def _known_variables(env_file: str | Path | None) -> dict[str, Any]:
+    """Refuses a near miss, since a misspelt limit must not pass. Platforms set other TICKETSVC_ names of their own."""
+    given = {name.lower(): value for name, value in read_variables(env_file).items()}
+    for name in given.keys() - _PARSERS.keys():
+        for meant in difflib.get_close_matches(name, _PARSERS, n=1, cutoff=0.8):
+            raise SetupError(f"{_variable(name)} is not a setting. Did you mean {_variable(meant)}?")
+    return {name: value for name, value in given.items() if name in _PARSERS}
