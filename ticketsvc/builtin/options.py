@@ -1,0 +1,105 @@
+"""The provider's command-line options. Nothing heavy is imported here, so that every command starts fast."""
+
+import math
+import secrets
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Self
+
+from ticketsvc.builtin.faults import OPERATION_OF
+
+
+@dataclass(frozen=True)
+class Options:
+    keys: tuple[str, ...] = field(default_factory=lambda: (f"builtin_{secrets.token_urlsafe(24)}",), repr=False)
+    engine: str = "espeak"
+    piper_voices: tuple[str, ...] = ()
+    piper_dir: Path | None = None
+    extra_voices: int = 0
+    seconds_per_char: float = 0.002
+    connections: int = 3
+    quota: int = 1_000_000_000
+    session_units: int = 50_000
+    rate_limit: int | None = None
+    idle_timeout: float | None = None
+    connect_delay: float = 0
+    first_audio_delay: float = 0
+    pace: float | None = None
+    frame_bytes: int = 4096
+    faults: tuple[str, ...] = ()
+
+    @classmethod
+    def from_arguments(cls, namespace: Namespace) -> Self:
+        """An option that was not given, or that the parser doesn't offer, keeps its default."""
+        given = {}
+        for option in fields(cls):
+            if (value := getattr(namespace, option.name, None)) is not None:
+                given[option.name] = tuple(value) if isinstance(value, list) else value
+        return cls(**given)  # type: ignore[arg-type]
+
+
+def add_voice_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group('natural voices (need the "neural" extra)').add_argument
+    add(
+        "--piper-voice",
+        dest="piper_voices",
+        action="append",
+        metavar="NAME",
+        help="a Piper voice such as en_US-ljspeech-medium, fetched from Hugging Face; repeatable",
+    )
+    add(
+        "--piper-dir",
+        type=Path,
+        metavar="FOLDER",
+        help="read Piper voices from this folder instead: the named ones, or else all",
+    )
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    count, whole, seconds, positive = _at_least(1, int), _at_least(0, int), _at_least(0, float), _at_least(1e-5, float)
+
+    add = parser.add_argument_group("accounts").add_argument
+    add("--key", dest="keys", action="append", type=_key, metavar="KEY", help="an API key; repeatable (one is made up)")
+    add("--connections", type=whole, metavar="N", help=f"realtime connections per key ({Options.connections})")
+    add("--quota", type=whole, metavar="UNITS", help=f"credit per key ({Options.quota:,})")
+    add("--session-units", type=count, metavar="N", help=f"units per realtime session ({Options.session_units:,})")
+    add("--rate-limit", type=count, metavar="N", help="HTTP requests per key and minute (no limit)")
+
+    add = parser.add_argument_group("speech").add_argument
+    add("--engine", choices=("espeak", "pattern"), help="espeak speaks; pattern makes checkable bytes (espeak)")
+    add("--seconds-per-char", type=positive, metavar="S", help=f"length of pattern audio ({Options.seconds_per_char})")
+    add("--extra-voices", type=whole, metavar="N", help="pad the voice list with this many more")
+    add_voice_arguments(parser)
+
+    add = parser.add_argument_group("delays and faults").add_argument
+    add("--connect-delay", type=seconds, metavar="S", help="wait before answering a WebSocket handshake")
+    add("--first-audio-delay", type=seconds, metavar="S", help="wait before the audio of each segment or request")
+    add("--pace", type=positive, metavar="X", help="send audio at this multiple of playback speed (unpaced)")
+    add("--frame-bytes", type=count, metavar="N", help=f"most audio in one frame ({Options.frame_bytes})")
+    add("--idle-timeout", type=positive, metavar="S", help="close a connection that is idle this long (never)")
+    add(
+        "--fault",
+        dest="faults",
+        action="append",
+        choices=OPERATION_OF,
+        metavar="NAME",
+        help=f"spoil the next operation of its kind; repeatable: {', '.join(OPERATION_OF)}",
+    )
+
+
+def _at_least(lowest: float, convert: Callable[[str], float]) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        value = convert(text)
+        if not lowest <= value < math.inf:
+            raise ArgumentTypeError(f"must be {lowest:g} or more")
+        return value
+
+    return number
+
+
+def _key(text: str) -> str:
+    if not (text.strip() and text.isascii()):
+        raise ArgumentTypeError("must be ASCII and not blank")
+    return text.strip()
