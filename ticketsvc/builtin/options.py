@@ -6,9 +6,11 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from ticketsvc.builtin.faults import OPERATION_OF
+
+_REPEATED = {"keys": "key", "piper_voices": "piper_voice", "faults": "fault"}
 
 
 @dataclass(frozen=True)
@@ -33,18 +35,17 @@ class Options:
     @classmethod
     def from_arguments(cls, namespace: Namespace) -> Self:
         """An option that was not given, or that the parser doesn't offer, keeps its default."""
-        given = {}
+        given: dict[str, Any] = {}
         for option in fields(cls):
-            if (value := getattr(namespace, option.name, None)) is not None:
+            if (value := getattr(namespace, _REPEATED.get(option.name, option.name), None)) is not None:
                 given[option.name] = tuple(value) if isinstance(value, list) else value
-        return cls(**given)  # type: ignore[arg-type]
+        return cls(**given)
 
 
 def add_voice_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group('natural voices (need the "neural" extra)').add_argument
     add(
         "--piper-voice",
-        dest="piper_voices",
         action="append",
         metavar="NAME",
         help="a Piper voice such as en_US-ljspeech-medium, fetched from Hugging Face; repeatable",
@@ -61,7 +62,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     count, whole, seconds, positive = _at_least(1, int), _at_least(0, int), _at_least(0, float), _at_least(1e-5, float)
 
     add = parser.add_argument_group("accounts").add_argument
-    add("--key", dest="keys", action="append", type=_key, metavar="KEY", help="an API key; repeatable (one is made up)")
+    add("--key", action="append", type=_key, metavar="KEY", help="an API key; repeatable (one is made up)")
     add("--connections", type=whole, metavar="N", help=f"realtime connections per key ({Options.connections})")
     add("--quota", type=whole, metavar="UNITS", help=f"credit per key ({Options.quota:,})")
     add("--session-units", type=count, metavar="N", help=f"units per realtime session ({Options.session_units:,})")
@@ -81,7 +82,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--idle-timeout", type=positive, metavar="S", help="close a connection that is idle this long (never)")
     add(
         "--fault",
-        dest="faults",
         action="append",
         choices=OPERATION_OF,
         metavar="NAME",
