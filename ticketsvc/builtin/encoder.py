@@ -10,6 +10,7 @@ import av
 import av.filter
 
 from ticketsvc.builtin.passages import passages
+from ticketsvc.errors import Code, Refusal
 from ticketsvc.protocol.voice import SAMPLE_RATE, VoiceSettings
 
 
@@ -43,8 +44,12 @@ class SpeechEngine:
 
     async def speak(self, text: str, voice: VoiceSettings) -> AsyncGenerator[bytes]:
         chunks = filter(None, _encode(self._samples(text, voice), self._sample_rate, voice))
-        while chunk := await asyncio.wrap_future(self._thread.submit(next, chunks, b"")):
-            yield chunk
+        try:
+            while chunk := await asyncio.wrap_future(self._thread.submit(next, chunks, b"")):
+                yield chunk
+        except Exception as error:
+            # Only its type: an engine's message may quote the text.
+            raise Refusal(Code.PROVIDER_FAILED, f"The speech engine failed ({type(error).__name__}).") from None
 
     def _samples(self, text: str, voice: VoiceSettings) -> Iterator[bytes]:
         for passage in passages(text):

@@ -1,9 +1,11 @@
 """The sending side of a realtime connection, and the ways in which the provider ends one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import Any, Self
 
-from starlette.websockets import WebSocket
+from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ticketsvc.errors import Refusal
 from ticketsvc.protocol.codec import pack
@@ -25,16 +27,29 @@ class Ending(Exception):
         )
 
 
+@contextmanager
+def writing() -> Iterator[None]:
+    """uvloop raises RuntimeError for a write to a lost connection that uvicorn has yet to hear of."""
+    try:
+        yield
+    except RuntimeError as error:
+        raise WebSocketDisconnect(1006) from error
+
+
 class Line:
     def __init__(self, websocket: WebSocket, conversation: Conversation) -> None:
-        self.websocket = websocket
+        self._websocket = websocket
         self._conversation = conversation
         self._sequence = count(1)
         self._audio_sequence = count(1)
 
     async def send(self, event: str, **fields: Any) -> None:
         header = {"event": event, "sequence": next(self._sequence), "request_id": self._conversation.request_id}
-        await self.websocket.send_bytes(pack(header | fields))
+        await self.send_frame(pack(header | fields))
+
+    async def send_frame(self, frame: bytes) -> None:
+        with writing():
+            await self._websocket.send_bytes(frame)
 
     async def send_audio(self, data: bytes, description: dict[str, Any]) -> None:
         await self.send("audio", data=data, audio_sequence=next(self._audio_sequence), **description)
@@ -43,4 +58,5 @@ class Line:
         if ending.event:
             await self.send(ending.event, **ending.fields)
         if ending.close_code:
-            await self.websocket.close(ending.close_code)
+            with writing():
+                await self._websocket.close(ending.close_code)

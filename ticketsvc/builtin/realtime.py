@@ -14,7 +14,7 @@ from ticketsvc.asgi import bearer_token, error_response, request_id
 from ticketsvc.builtin.accounts import Account, Reservation, units_of
 from ticketsvc.builtin.engine_ids import REALTIME_ENGINE
 from ticketsvc.builtin.faults import Operation, scripted
-from ticketsvc.builtin.line import Ending, Line
+from ticketsvc.builtin.line import Ending, Line, writing
 from ticketsvc.builtin.provider import Provider
 from ticketsvc.builtin.segment import Segment
 from ticketsvc.builtin.stats import unknown_fields
@@ -37,7 +37,8 @@ async def live(provider: Provider, websocket: WebSocket) -> None:
         if fault == "handshake_503":
             raise scripted(fault, Code.PROVIDER_UNAVAILABLE)
     except Refusal as refusal:
-        await websocket.send_denial_response(error_response(websocket, refusal))
+        with suppress(WebSocketDisconnect), writing():
+            await websocket.send_denial_response(error_response(websocket, refusal))
         return
     await websocket.accept(None if fault == "no_subprotocol" else SUBPROTOCOL)
     with suppress(WebSocketDisconnect):

@@ -39,7 +39,7 @@ class Segment:
             await asyncio.Event().wait()
         if fault == "garbage":
             self.reservation.refund()
-            await line.websocket.send_bytes(_NOT_MESSAGEPACK)
+            await line.send_frame(_NOT_MESSAGEPACK)
             return
         if fault == "warning":
             await line.send("warning", code="scripted_warning", message=f"{MARKER}: warning was scripted.")
