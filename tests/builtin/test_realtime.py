@@ -1,15 +1,18 @@
 import asyncio
 import json
+import socket
 from contextlib import AsyncExitStack
 
 import pytest
+from websockets.client import ClientProtocol
 from websockets.exceptions import InvalidStatus
+from websockets.uri import parse_uri
 
 from tests.builtin.client import audio, bearer, connected, names, post_speech, quota_left, spoken, started
 from tests.support.processes import Provider, wait_until
 from ticketsvc.builtin.pattern import pattern_audio
 from ticketsvc.builtin.voices import OTHER_VOICE
-from ticketsvc.protocol.limits import TEST_VOICE
+from ticketsvc.protocol.limits import SUBPROTOCOL, TEST_VOICE
 
 
 async def test_a_session_sent_without_waiting_is_answered_in_order(provider):
@@ -93,14 +96,29 @@ async def test_clients_that_vanish_while_being_answered_leave_no_slot_quota_or_e
         async with connected(provider) as client:
             await client.start()
             await client.say("a" * 500)
-            await asyncio.sleep(delay)
+            if delay:
+                await asyncio.sleep(delay)
             client.socket.transport.abort()
 
     with Provider(tmp_path, connections=100, quota=100_000, frame_bytes=64) as provider:
-        await asyncio.gather(*(vanish(number / 2000) for number in range(100)))
+        provider.fail(*["ok", "error", "warning"] * 100)
+        for _ in range(50):
+            await asyncio.gather(*(vanish(delay) for delay in (0, 0, 0.001, 0.003)))
         wait_until(lambda: provider.stats()["open"] == 0)
         stats = provider.stats()
-        assert (stats["abrupt"], quota_left(provider)) == (100, 100_000 - stats["units"] - 1)
+        assert quota_left(provider) == 100_000 - stats["units"] - 1
+        assert stats["abrupt"] > 0
+    assert "Exception" not in provider.log
+
+
+def test_clients_that_vanish_at_the_handshake_are_no_crash(tmp_path):
+    with Provider(tmp_path, connections=0) as provider:
+        handshake = ClientProtocol(parse_uri(provider.live_url), subprotocols=[SUBPROTOCOL]).connect()
+        handshake.headers.update(bearer(provider.key))
+        for _ in range(50):
+            with socket.create_connection(("127.0.0.1", provider.port)) as connection:
+                connection.sendall(handshake.serialize())
+        wait_until(lambda: provider.stats()["handshakes"] == 50)
     assert "Exception" not in provider.log
 
 
