@@ -1,0 +1,126 @@
+"""App keys, spent tickets and revocations.
+
+Each change to a key and each revocation gets the next revision number. An instance keeps them all in
+memory, and asks only for what came after the last revision that it saw.
+"""
+
+import hashlib
+import secrets
+from enum import StrEnum
+from typing import NamedTuple
+
+from ticketsvc.claims import LONGEST_SESSION, LONGEST_TTL, PLAYGROUND_APP
+from ticketsvc.errors import SetupError
+from ticketsvc.protocol.fields import IDENTIFIER, IDENTIFIER_RULE
+from ticketsvc.store.drivers import Sql
+
+KEY_PREFIX = "tsk_"
+POLL_SECONDS = 0.5
+REVOCATION_SECONDS = LONGEST_TTL + LONGEST_SESSION + 3_600
+"""By then, every ticket that a revocation covers is dead."""
+
+
+class Kind(StrEnum):
+    TICKET = "ticket"
+    SUBJECT = "subject"
+    APP = "app"
+
+
+class AppKey(NamedTuple):
+    id: str
+    app: str
+    digest: str
+    created_at: float
+    revoked_at: float | None
+
+
+class Revocation(NamedTuple):
+    app: str
+    kind: str
+    target: str
+    revoked_at: float
+
+
+class Changes(NamedTuple):
+    revision: int
+    keys: list[AppKey]
+    revocations: list[Revocation]
+
+
+def key_digest(key: str) -> str:
+    """A key has 192 random bits, so a slow hash would add nothing."""
+    return hashlib.sha256(key.encode()).hexdigest()
+
+
+def check_app_name(app: str) -> None:
+    if not IDENTIFIER.fullmatch(app) or app.startswith(KEY_PREFIX):
+        raise SetupError(f"An app's name must be {IDENTIFIER_RULE}, and not a key.")
+    if app == PLAYGROUND_APP:
+        raise SetupError(f'The name "{PLAYGROUND_APP}" is taken by the public playground. Choose another.')
+
+
+def create_key(sql: Sql, app: str) -> str:
+    check_app_name(app)
+    key_id = secrets.token_hex(6)
+    key = f"{KEY_PREFIX}{key_id}_{secrets.token_hex(24)}"
+    sql.change("INSERT INTO apps VALUES (?, NULL) ON CONFLICT DO NOTHING", app)
+    sql.change(
+        "INSERT INTO app_keys VALUES (?, ?, ?, ?, NULL, ?)", key_id, app, key_digest(key), sql.now, _next_revision(sql)
+    )
+    return key
+
+
+def set_app_budget(sql: Sql, app: str, daily_chars: int | None) -> None:
+    sql.change("UPDATE apps SET daily_chars = ? WHERE name = ?", daily_chars, app)
+
+
+def app_budgets(sql: Sql) -> dict[str, int | None]:
+    return dict(sql.rows("SELECT name, daily_chars FROM apps"))
+
+
+def revoke_key(sql: Sql, key_id: str) -> None:
+    sql.change("UPDATE app_keys SET revoked_at = ?, revision = ? WHERE id = ?", sql.now, _next_revision(sql), key_id)
+
+
+def revoke(sql: Sql, app: str, kind: Kind, target: str = "") -> None:
+    """Refuses the matching tickets that have been issued so far."""
+    sql.change("INSERT INTO revocations VALUES (?, ?, ?, ?, ?)", _next_revision(sql), app, kind.value, target, sql.now)
+
+
+def changes_since(sql: Sql, revision: int) -> Changes:
+    latest = sql.value("SELECT number FROM revision")
+    if latest == revision:
+        return Changes(latest, [], [])
+    keys = sql.rows("SELECT id, app, digest, created_at, revoked_at FROM app_keys WHERE revision > ?", revision)
+    revocations = sql.rows(
+        "SELECT app, kind, target, revoked_at FROM revocations WHERE revision > ? ORDER BY revision", revision
+    )
+    return Changes(latest, [AppKey(*row) for row in keys], [Revocation(*row) for row in revocations])
+
+
+def spend_ticket(sql: Sql, ticket_id: str, expires_at: float) -> bool:
+    """False if it was spent before."""
+    return sql.change("INSERT INTO spent_tickets VALUES (?) ON CONFLICT DO NOTHING", _spent(expires_at, ticket_id)) == 1
+
+
+def prune(sql: Sql, most: int) -> int:
+    """Spent tickets are kept for an hour past their expiry, in case a clock is set back."""
+    return sql.change(
+        "DELETE FROM spent_tickets WHERE id IN (SELECT id FROM spent_tickets WHERE id < ? ORDER BY id LIMIT ?)",
+        _spent(sql.now - 3_600),
+        most,
+    ) + sql.change(
+        "DELETE FROM revocations WHERE revoked_at < ? AND revision < (SELECT min(revision) + ? FROM revocations)",
+        sql.now - REVOCATION_SECONDS,
+        most,
+    )
+
+
+def _spent(expires_at: float, ticket_id: str = "") -> str:
+    """With the expiry first, one index serves both the look-up and the pruning."""
+    return f"{int(expires_at):012}{ticket_id}"
+
+
+def _next_revision(sql: Sql) -> int:
+    sql.change("UPDATE revision SET number = number + 1")
+    return int(sql.value("SELECT number FROM revision"))

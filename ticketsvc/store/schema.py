@@ -1,0 +1,74 @@
+"""The tables, as a list of migrations. Never edit one that has been released: add the next."""
+
+import contextlib
+from collections.abc import Iterator
+
+from ticketsvc.errors import Refusal, SetupError
+from ticketsvc.store.drivers import Sql, connect
+
+MIGRATIONS = [
+    """
+    CREATE TABLE revision (number BIGINT NOT NULL);
+    INSERT INTO revision VALUES (0);
+
+    CREATE TABLE apps (name TEXT PRIMARY KEY, daily_chars BIGINT);
+
+    CREATE TABLE app_keys (
+        id TEXT PRIMARY KEY, app TEXT NOT NULL, digest TEXT NOT NULL,
+        created_at DOUBLE PRECISION NOT NULL, revoked_at DOUBLE PRECISION, revision BIGINT NOT NULL);
+    CREATE INDEX app_keys_by_revision ON app_keys (revision);
+
+    CREATE TABLE revocations (
+        revision BIGINT PRIMARY KEY, app TEXT NOT NULL, kind TEXT NOT NULL, target TEXT NOT NULL,
+        revoked_at DOUBLE PRECISION NOT NULL);
+
+    CREATE TABLE spent_tickets (id TEXT PRIMARY KEY);
+
+    CREATE TABLE ledger (
+        id TEXT PRIMARY KEY, reserved_at DOUBLE PRECISION NOT NULL, app TEXT NOT NULL, subject TEXT, ticket TEXT,
+        voice TEXT NOT NULL, characters BIGINT NOT NULL, units BIGINT, outcome TEXT NOT NULL, cached BOOLEAN NOT NULL);
+
+    CREATE TABLE daily_totals (
+        subject TEXT NOT NULL, app TEXT NOT NULL, day TEXT NOT NULL,
+        characters BIGINT NOT NULL, units BIGINT NOT NULL, segments BIGINT NOT NULL, cached BIGINT NOT NULL,
+        PRIMARY KEY (subject, app, day));
+
+    CREATE TABLE leases (
+        fingerprint TEXT NOT NULL, instance TEXT NOT NULL,
+        held BIGINT NOT NULL, allowed BIGINT NOT NULL, wanted BIGINT NOT NULL, expires_at DOUBLE PRECISION NOT NULL,
+        PRIMARY KEY (fingerprint, instance))
+    """,
+]
+
+
+def migrate(sql: Sql) -> None:
+    """Runs inside a write transaction, so an instance that starts at the same time waits and finds it done."""
+    sql.change("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)")
+    current = sql.value("SELECT max(version) FROM schema_versions") or 0
+    if current > len(MIGRATIONS):
+        raise SetupError(
+            f"The database has schema version {current}, from a newer ticketsvc. "
+            f"This one knows up to version {len(MIGRATIONS)}. Upgrade ticketsvc."
+        )
+    for version, migration in enumerate(MIGRATIONS[current:], current + 1):
+        for statement in migration.split(";"):
+            sql.change(statement)
+        sql.change("INSERT INTO schema_versions VALUES (?)", version)
+
+
+@contextlib.contextmanager
+def transaction(url: str, *, write: bool = True) -> Iterator[Sql]:
+    """One transaction on an up-to-date database, for a command or the service's start."""
+    try:
+        with contextlib.closing(connect(url)) as sql:
+            sql.begin(write=True)
+            migrate(sql)
+            sql.change("COMMIT")
+            sql.begin(write=write)
+            yield sql
+            sql.change("COMMIT")
+    except (SetupError, Refusal):
+        raise
+    except Exception as error:
+        reason = str(error).partition("\n")[0]
+        raise SetupError(f"Can't use the database of TICKETSVC_DATABASE_URL: {reason}") from None
