@@ -1,0 +1,83 @@
+"""The provider's voice list, read whole and kept."""
+
+import asyncio
+import time
+from typing import Any
+
+from ticketsvc import logs
+from ticketsvc.errors import Code, Refusal
+from ticketsvc.protocol.voice_list import Voice
+from ticketsvc.upstream import faults
+from ticketsvc.upstream.faults import Fault, Kind
+from ticketsvc.upstream.http import ProviderError, ProviderHttp
+
+_FRESH_SECONDS = 300
+_RETRY_SECONDS = 2
+_MOST_PAGES = 1_000
+_PAGES_AT_ONCE = 6
+
+
+class VoiceList:
+    def __init__(self, http: ProviderHttp) -> None:
+        self._http = http
+        self._voices: dict[str, Voice] | None = None
+        self._stale_at = 0.0
+        self._reading: asyncio.Task[None] | None = None
+
+    async def get(self) -> dict[str, Voice]:
+        """Voices by id. Only the first call waits for the provider: later ones get the last copy meanwhile."""
+        if not self._reading and time.monotonic() >= self._stale_at:
+            self._reading = asyncio.create_task(self._renew())
+        if self._voices is None and self._reading:
+            await asyncio.shield(self._reading)
+        if self._voices is None:
+            raise Refusal(Code.PROVIDER_UNAVAILABLE, "The provider's voice list is unavailable. Try again shortly.")
+        return self._voices
+
+    def close(self) -> None:
+        if self._reading:
+            self._reading.cancel()
+
+    async def _renew(self) -> None:
+        try:
+            self._voices = await read_voices(self._http)
+            self._stale_at = time.monotonic() + _FRESH_SECONDS
+        except ProviderError as error:
+            logs.warning("voice_list_failed", detail=error.fault.detail)
+            self._stale_at = time.monotonic() + _RETRY_SECONDS
+        finally:
+            self._reading = None
+
+
+async def read_voices(http: ProviderHttp) -> dict[str, Voice]:
+    first = await http.voice_page(1)
+    voices = _voices_in(first)
+    rest = range(2, min(faults.count(first.get("totalPages")) or 1, _MOST_PAGES) + 1)
+    for start in range(0, len(rest), _PAGES_AT_ONCE):
+        for page in await asyncio.gather(*map(http.voice_page, rest[start : start + _PAGES_AT_ONCE])):
+            voices |= _voices_in(page)
+    return voices
+
+
+def _voices_in(page: Any) -> dict[str, Voice]:
+    if not isinstance(page, dict) or not isinstance(page.get("items"), list):
+        raise ProviderError(Fault(Kind.FATAL, "answered with something other than a voice list"))
+    return {
+        item["voiceId"]: _rebuild(item)
+        for item in page["items"]
+        if isinstance(item, dict) and isinstance(item.get("voiceId"), str)
+    }
+
+
+def _rebuild(item: dict[str, Any]) -> Voice:
+    """Only the fields that we know pass through: others could tell of the account."""
+    languages = item.get("languages")
+    return {
+        **{name: _text(item.get(name)) for name in ("voiceId", "title", "description", "primaryLanguage")},
+        "languages": [_text(each) for each in languages if isinstance(each, str)] if type(languages) is list else [],
+        "isPersonal": bool(item.get("isPersonal")),
+    }
+
+
+def _text(value: object) -> str | None:
+    return value.encode(errors="replace").decode() if isinstance(value, str) else None  # JSON can hold half a pair
