@@ -1,0 +1,34 @@
+"""What /metrics shows. No label holds anything that a client chose."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+_SECONDS = (0.005, 0.02, 0.1, 0.25, 0.5, 1, 1.5, 2, 3, 5, 10, 20, 30)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+
+        def counter(name: str, meaning: str, *labels: str) -> Counter:
+            return Counter(f"ticketsvc_{name}", meaning, labels, registry=registry)
+
+        def gauge(name: str, meaning: str, *labels: str) -> Gauge:
+            return Gauge(f"ticketsvc_{name}", meaning, labels, registry=registry)
+
+        def histogram(name: str, meaning: str) -> Histogram:
+            return Histogram(f"ticketsvc_{name}_seconds", meaning, buckets=_SECONDS, registry=registry)
+
+        self.tickets = counter("tickets", "Tickets issued")
+        self.characters = counter("characters", "Characters that the provider billed")
+        self.units = counter("units", "Units that the provider reported")
+        self.cache_hits = counter("cache_hits", "Segments served at no cost")
+        self.errors = counter("errors", "Refusals and failures", "code")
+        self.queue_wait = histogram("queue_wait", "How long a silent listener's segment waited for a connection")
+        self.first_audio = histogram("first_audio", "From an idle session's flush to its first audio")
+        self.sessions = gauge("sessions", "Open sessions and HTTP syntheses")
+        self.queue_depth = gauge("queue_depth", "Segments waiting for a connection")
+        self.buffered = gauge("buffered_bytes", "Audio waiting for its readers")
+        self.tasks = gauge("tasks", "Tasks on the event loop")
+        self.connections = gauge("provider_connections", "Connections to the provider", "key", "state")
+        self.connection_limit = gauge("provider_connection_limit", "A key's limit now; 0 while it rests", "key")

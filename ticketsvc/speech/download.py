@@ -1,0 +1,62 @@
+"""One HTTP synthesis: paid for like any segment, and read from the provider into a buffer."""
+
+import asyncio
+
+from ticketsvc.errors import Refusal
+from ticketsvc.protocol.speech_request import SpeechRequest
+from ticketsvc.speech.buffers import Backlog, Buffers, Chunks
+from ticketsvc.speech.metering import Account
+from ticketsvc.speech.retries import with_retries
+from ticketsvc.upstream.faults import Ending
+from ticketsvc.upstream.http import Head, ProviderHttp
+
+
+class Download:
+    def __init__(self, http: ProviderHttp, buffers: Buffers, request: SpeechRequest) -> None:
+        self.head = Head(None, None)
+        self._http = http
+        self._request = request
+        self._chunks = Chunks(Backlog(buffers, self.abandon))
+        self._changed = asyncio.Event()
+        self._failure: Refusal | None = None
+        self._is_done = self._is_abandoned = False
+
+    async def run(self, account: Account, wait_seconds: float) -> None:
+        """Once the request has gone out this runs to its end, reader or no reader, to learn the charge."""
+        try:
+            async with self._http.place(wait_seconds):
+                if not self._is_abandoned:
+                    entry = await account.reserve(self._request.voice, len(self._request.text))
+                    ending = await with_retries(self._attempt)
+                    account.settle(entry, ending)
+                    if ending.fault:
+                        raise ending.fault.as_refusal(billed=ending.billed)
+        except Refusal as refusal:
+            self._failure = self._failure or refusal
+        self._is_done = True
+        self._changed.set()
+
+    async def read(self) -> bytes:
+        """The next audio, or nothing at its end. Raises the Refusal that cut it short."""
+        while not (self._chunks or self._is_done or self._is_abandoned):
+            self._changed.clear()
+            await self._changed.wait()
+        if self._failure and not self._chunks:
+            raise self._failure
+        return self._chunks.take()
+
+    def abandon(self, refusal: Refusal | None = None) -> None:
+        self._is_abandoned, self._failure = True, refusal or self._failure
+        self._chunks.clear()
+        self._changed.set()
+
+    async def _attempt(self) -> Ending:
+        return Ending() if self._is_abandoned else await self._http.speak(self._request, self._on_head, self._on_audio)
+
+    def _on_head(self, head: Head) -> None:
+        self.head = head
+
+    def _on_audio(self, data: bytes) -> None:
+        if not self._is_abandoned:
+            self._chunks.add(data)
+            self._changed.set()

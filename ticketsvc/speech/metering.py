@@ -1,0 +1,88 @@
+"""Budgets and the ledger, the same for every route."""
+
+import asyncio
+
+from ticketsvc.background import Background
+from ticketsvc.claims import Claims
+from ticketsvc.metrics import Metrics
+from ticketsvc.settings import Settings
+from ticketsvc.store import ledger
+from ticketsvc.store.database import Database, DatabaseUnavailable
+from ticketsvc.store.ledger import Budgets, Entry, Outcome
+from ticketsvc.upstream.faults import Ending
+
+
+def budgets_for(claims: Claims, settings: Settings) -> Budgets:
+    app = settings.playground_daily_chars if claims.is_anonymous else None
+    return Budgets(claims.subject_budget(settings.subject_daily_chars), app, settings.daily_chars)
+
+
+class Meter:
+    def __init__(self, settings: Settings, database: Database, metrics: Metrics) -> None:
+        self.settings = settings
+        self.database = database
+        self.settling = Background()
+        self._metrics = metrics
+
+    def settle(self, entry: Entry, outcome: Outcome, units: int | None = None) -> None:
+        """Nobody waits for this, and it is tried until the database takes it."""
+        if outcome is Outcome.CACHED:
+            self._metrics.cache_hits.inc()
+        elif outcome is not Outcome.REFUNDED:
+            self._metrics.characters.inc(entry.characters)
+            self._metrics.units.inc(units or 0)
+        self.settling.spawn(self._write(entry, outcome, units))
+
+    async def _write(self, entry: Entry, outcome: Outcome, units: int | None) -> None:
+        while True:
+            try:
+                return await self.database.write(ledger.settle, entry, outcome, units)
+            except DatabaseUnavailable:
+                await asyncio.sleep(0.5)
+
+
+class Account:
+    """The spending of one session or request. A ticket has only one, so its own budget needs no database."""
+
+    __slots__ = ("_daily_remaining", "_meter", "claims", "spent")
+
+    def __init__(self, meter: Meter, claims: Claims, daily_remaining: int | None) -> None:
+        self.claims = claims
+        self.spent = 0
+        self._meter = meter
+        self._daily_remaining = daily_remaining
+
+    @property
+    def remaining(self) -> int | None:
+        """Of the tightest budget, as of the last reservation."""
+        on_ticket = None if self.claims.max_chars is None else self.claims.max_chars - self.spent
+        return min((left for left in (on_ticket, self._daily_remaining) if left is not None), default=None)
+
+    async def reserve(self, voice: str, characters: int) -> Entry:
+        self.claims.check_spending(self.spent + characters)
+        meter, entry = self._meter, self._entry(voice, characters)
+        self.spent += characters
+        try:
+            budgets = budgets_for(self.claims, meter.settings)
+            self._daily_remaining = await meter.database.write(ledger.reserve, entry, budgets)
+        except BaseException as error:
+            self.spent -= characters
+            if isinstance(error, (DatabaseUnavailable, asyncio.CancelledError)):  # it may have been committed
+                meter.settle(entry, Outcome.REFUNDED)
+            raise
+        return entry
+
+    def settle(self, entry: Entry, ending: Ending) -> None:
+        if ending.billed:
+            self._meter.settle(entry, Outcome.UNMETERED if ending.units is None else Outcome.SPOKEN, ending.units)
+            return
+        self._meter.settle(entry, Outcome.REFUNDED)
+        self.spent -= entry.characters
+        if self._daily_remaining is not None:
+            self._daily_remaining += entry.characters
+
+    def record_hit(self, voice: str, characters: int) -> None:
+        self._meter.settle(self._entry(voice, characters), Outcome.CACHED)
+
+    def _entry(self, voice: str, characters: int) -> Entry:
+        return Entry.new(self.claims, voice, characters, self._meter.database.now())
