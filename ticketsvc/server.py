@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
+import signal
 import socket
 import sys
-from collections.abc import Awaitable, Callable
+import threading
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
 import uvicorn
@@ -83,6 +85,13 @@ class Server(uvicorn.Server):
         super().__init__(config)
         self._drain = drain
 
+    async def serve(self, sockets: list[socket.socket] | None = None) -> None:
+        # uvicorn ends by raising again the signal that stopped it, which would cut our own clean-up short.
+        if threading.current_thread() is threading.main_thread():
+            for number in signal.SIGINT, signal.SIGTERM:
+                signal.signal(number, lambda *_: setattr(self, "should_exit", True))
+        await super().serve(sockets)
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """uvicorn closes every WebSocket first of all, so the drain has to come before it."""
         if self._drain:
@@ -110,7 +119,7 @@ def bind(host: str, port: int, stall_seconds: float = 30) -> socket.socket:
     return listener
 
 
-def run(main: Callable[[], Awaitable[None]]) -> None:
+def run(main: Coroutine[Any, Any, None]) -> None:
     """Runs servers on uvloop, where there is one, with as many sockets allowed as the system will give."""
     if sys.platform != "win32":
         import resource
@@ -119,9 +128,6 @@ def run(main: Callable[[], Awaitable[None]]) -> None:
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
-    async def until_stopped() -> None:
-        await main()
-
     loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
     with contextlib.suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=loop_factory) as runner:
-        runner.run(until_stopped())
+        runner.run(main)

@@ -30,7 +30,9 @@ def seconds(value: object) -> float:
 
 def secret(value: str) -> str:
     if len(value) < 32:
-        raise ValueError("32 characters or more. Make one with: python3 -c 'import secrets; print(secrets.token_hex())'")
+        raise ValueError(
+            "32 characters or more. Make one with: python3 -c 'import secrets; print(secrets.token_hex())'"
+        )
     return value
 
 

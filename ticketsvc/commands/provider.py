@@ -23,4 +23,4 @@ def provider(arguments: Namespace) -> None:
     print(f"TICKETSVC_PROVIDER_WS_URL=ws{address}{LIVE_PATH}")
     print(f"TICKETSVC_PROVIDER_HTTP_URL=http{address}")
     print(f"TICKETSVC_PROVIDER_KEYS={'<your --key>' if arguments.key else options.keys[0]}", flush=True)
-    server.run(lambda: host.serve([listener]))
+    server.run(host.serve([listener]))

@@ -1,0 +1,147 @@
+"""Checks credentials, and keeps the list of who is inside."""
+
+import asyncio
+import contextlib
+from collections import Counter
+from typing import Protocol
+
+from ticketsvc.access.directory import Directory
+from ticketsvc.access.throttles import FailedLogins, Lobby
+from ticketsvc.claims import Claims
+from ticketsvc.errors import Code, Refusal
+from ticketsvc.settings import Settings
+from ticketsvc.speech.metering import Account, Meter, budgets_for
+from ticketsvc.store import credentials, ledger
+from ticketsvc.store.credentials import KEY_PREFIX, Changes, Kind
+from ticketsvc.store.database import Database
+from ticketsvc.store.drivers import Sql
+from ticketsvc.store.ledger import Budgets
+from ticketsvc.tickets import TicketSigner
+
+_SWEEP_SECONDS = 0.05
+
+
+class Guest(Protocol):
+    """A session or an HTTP synthesis."""
+
+    def abort(self, refusal: Refusal) -> None: ...
+
+    def wind_up(self, refusal: Refusal) -> None:
+        """Ends once what it has accepted is delivered."""
+
+
+def restarting() -> Refusal:
+    return Refusal(Code.RESTARTING, "The service is restarting. Reconnect with a new ticket.")
+
+
+class Gate:
+    def __init__(self, settings: Settings, database: Database, meter: Meter) -> None:
+        self.signer = TicketSigner(settings.secret, settings.old_secrets)
+        self.directory = Directory(database, self._plan_sweep)
+        self.lobby = Lobby(settings.max_unauthenticated_per_address, max(settings.max_sessions, 10_000))
+        self.guests: dict[Guest, Claims] = {}
+        self.is_draining = False
+        self._settings = settings
+        self._database = database
+        self._meter = meter
+        self._failed_logins = FailedLogins(settings.failed_logins_per_minute)
+        self._per_subject: Counter[tuple[str, str | None]] = Counter()
+        self._emptied = asyncio.Event()
+        self._sweep: asyncio.TimerHandle | None = None
+
+    async def identify(self, token: str | None, address: str, *, tickets: bool = True) -> Claims:
+        """Spends nothing."""
+        try:
+            if not token:
+                raise Refusal(Code.UNAUTHORIZED, "A credential is required, as a bearer token or in an auth event.")
+            if token.startswith(KEY_PREFIX):
+                claims = await self._identify_key(token, address)
+            elif tickets:
+                claims = self.signer.read(token, self._database.now())
+            else:
+                raise Refusal(Code.UNAUTHORIZED, f"This route needs an app key, which starts with {KEY_PREFIX}.")
+            self._check_revocation(claims)
+        except Refusal as refusal:
+            if refusal.code is Code.UNAUTHORIZED:
+                raise self._failed_logins.record(address, refusal) from None
+            raise
+        return claims
+
+    async def admit(self, claims: Claims, guest: Guest) -> Account:
+        """Spends the ticket. The caller must `leave`, whether or not this succeeds."""
+        self._take_place(claims, guest)
+        budgets = budgets_for(claims, self._settings)
+        lane = self._database.write if claims.ticket_id else self._database.read
+        changes, remaining = await lane(_admit, claims, budgets, self.directory.revision)
+        self.directory.apply(changes)
+        self._check_revocation(claims)
+        return Account(self._meter, claims, remaining)
+
+    def leave(self, guest: Guest) -> None:
+        if claims := self.guests.pop(guest, None):
+            subject = claims.app, claims.subject
+            self._per_subject[subject] -= 1
+            if not self._per_subject[subject]:
+                del self._per_subject[subject]
+            if self.is_draining and not self.guests:
+                self._emptied.set()
+
+    async def revoke(self, app: str, kind: Kind, target: str) -> None:
+        await self._database.write(credentials.revoke, app, kind, target)
+        await self.directory.refresh()
+
+    async def drain(self, seconds: float) -> None:
+        self.is_draining = True
+        for guest in list(self.guests):
+            guest.wind_up(restarting())
+        await self._wait_until_empty(seconds)
+        for guest in list(self.guests):
+            guest.abort(restarting())
+        await self._wait_until_empty(1)
+
+    async def _identify_key(self, token: str, address: str) -> Claims:
+        key = self.directory.find_key(token)
+        if key is None and not self._failed_logins.is_over(address):  # it may have been made a moment ago
+            await self.directory.refresh()
+            key = self.directory.find_key(token)
+        if key is None:
+            raise Refusal(Code.UNAUTHORIZED, "The app key is not known.")
+        return Claims(key.app, key.id)
+
+    def _check_revocation(self, claims: Claims) -> None:
+        if refusal := self.directory.refusal_for(claims):
+            raise refusal
+
+    def _take_place(self, claims: Claims, guest: Guest) -> None:
+        if self.is_draining:
+            raise restarting()
+        if len(self.guests) >= self._settings.max_sessions:
+            raise Refusal(Code.BUSY, "The service has as many sessions as it can take. Try again shortly.")
+        most = self._settings.max_sessions_per_subject
+        if claims.subject and self._per_subject[claims.app, claims.subject] >= most:
+            raise Refusal(Code.RATE_LIMITED, f"This subject has {most:,} sessions open already. Close one.")
+        self._per_subject[claims.app, claims.subject] += 1
+        self.guests[guest] = claims
+
+    def _plan_sweep(self) -> None:
+        """One pass over the guests serves a whole burst of revocations."""
+        self._sweep = self._sweep or asyncio.get_running_loop().call_later(_SWEEP_SECONDS, self._end_revoked)
+
+    def _end_revoked(self) -> None:
+        self._sweep = None
+        for guest, claims in list(self.guests.items()):
+            if refusal := self.directory.refusal_for(claims):
+                guest.abort(refusal)
+
+    async def _wait_until_empty(self, seconds: float) -> None:
+        if self.guests:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._emptied.wait(), seconds)
+
+
+def _admit(sql: Sql, claims: Claims, budgets: Budgets, revision: int) -> tuple[Changes, int | None]:
+    """Brings the latest revocations along, so that one made on another instance holds from the moment it is made."""
+    if claims.ticket_id and not credentials.spend_ticket(sql, claims.ticket_id, claims.expires_at):
+        raise Refusal(Code.TICKET_USED, "The ticket has been used. Get a new one.")
+    allowance = ledger.tightest(sql, claims.app, claims.subject, budgets, sql.now)
+    return credentials.changes_since(sql, revision), allowance.remaining if allowance else None

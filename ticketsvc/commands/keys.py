@@ -1,0 +1,62 @@
+"""`ticketsvc keys`: create, list and revoke app keys."""
+
+import time
+from argparse import Namespace
+
+from ticketsvc import setting_values
+from ticketsvc.commands.table import print_table
+from ticketsvc.errors import SetupError
+from ticketsvc.settings import database_url_from_env
+from ticketsvc.store import credentials, schema
+from ticketsvc.store.credentials import Kind
+
+
+def create(arguments: Namespace) -> None:
+    given = arguments.daily_chars
+    try:
+        budget = None if given in (None, "unlimited") else setting_values.whole(0)(given.strip())
+    except ValueError as error:
+        raise SetupError(f"--daily-chars must be {error}, or 'unlimited'.") from None
+    with schema.transaction(database_url_from_env(arguments.env_file)) as sql:
+        key = credentials.create_key(sql, arguments.app)
+        if given is not None:  # a second key without the option must not lift the app's budget
+            credentials.set_app_budget(sql, arguments.app, budget)
+    print(key)
+
+
+def show(arguments: Namespace) -> None:
+    with schema.transaction(database_url_from_env(arguments.env_file), write=False) as sql:
+        keys, budgets = credentials.changes_since(sql, 0).keys, credentials.app_budgets(sql)
+    print_table(
+        ("KEY ID", "APP", "DAILY CHARS", "CREATED (UTC)", "STATE"),
+        (
+            (
+                key.id,
+                key.app,
+                "unlimited" if budgets[key.app] is None else budgets[key.app],
+                time.strftime("%Y-%m-%d %H:%M", time.gmtime(key.created_at)),
+                "revoked" if key.revoked_at else "active",
+            )
+            for key in sorted(keys, key=lambda key: (key.app, key.created_at))
+        ),
+    )
+
+
+def revoke(arguments: Namespace) -> None:
+    target = arguments.target.strip()
+    with schema.transaction(database_url_from_env(arguments.env_file)) as sql:
+        named = [
+            key
+            for key in credentials.changes_since(sql, 0).keys
+            if target in (key.app, key.id) or key.digest == credentials.key_digest(target)
+        ]
+        if not named:
+            raise SetupError("No app or key has that name or id. `ticketsvc keys list` shows them.")
+        for key in named:
+            if not key.revoked_at:
+                credentials.revoke_key(sql, key.id)
+        if target == named[0].app:  # this covers tickets that it issued in-process, with no key
+            credentials.revoke(sql, target, Kind.APP)
+    time.sleep(credentials.POLL_SECONDS + 0.1)  # so that every running instance knows by the time we return
+    for key in named:
+        print(f"Revoked key {key.id} of {key.app}.")

@@ -1,0 +1,34 @@
+"""`ticketsvc serve`: the service, configured from the environment."""
+
+import gc
+import socket
+from argparse import Namespace
+from collections.abc import Callable
+
+from starlette.types import ASGIApp
+
+from ticketsvc import logs, server
+from ticketsvc.service import TicketService
+from ticketsvc.settings import Settings
+
+
+def serve(arguments: Namespace) -> None:
+    settings = Settings.from_env(arguments.env_file)
+    logs.configure(settings.log_level)
+    service = TicketService(settings)
+    listener = server.bind(arguments.host, arguments.port, settings.stall_seconds)
+
+    def announce() -> None:
+        logs.info("listening", host=arguments.host, port=listener.getsockname()[1], playground=settings.playground)
+
+    server.run(run_service(service, service.app, listener, announce))
+
+
+async def run_service(
+    service: TicketService, app: ASGIApp, listener: socket.socket, announce: Callable[[], None]
+) -> None:
+    async with service.lifespan():
+        gc.freeze()  # what has been imported never becomes garbage, so the collector need not walk it
+        listener.listen()
+        announce()
+        await server.Server(app, service.drain).serve([listener])

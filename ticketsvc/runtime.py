@@ -1,0 +1,70 @@
+"""The parts of a running service, put together and taken apart in order."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+
+import httpx
+
+from ticketsvc.access.gate import Gate
+from ticketsvc.background import Background
+from ticketsvc.metrics import Metrics
+from ticketsvc.settings import Settings
+from ticketsvc.speech.buffers import Buffers
+from ticketsvc.speech.cache import Cache
+from ticketsvc.speech.metering import Meter
+from ticketsvc.speech.scheduler import Scheduler
+from ticketsvc.speech.synthesis import Studio
+from ticketsvc.store import pruning, schema
+from ticketsvc.store.database import WAIT_SECONDS, Database
+from ticketsvc.upstream.connection import STOP_SECONDS, Endpoint
+from ticketsvc.upstream.http import ProviderHttp
+from ticketsvc.upstream.keys import provider_keys
+from ticketsvc.upstream.voices import VoiceList
+
+_MIB = 1024 * 1024
+
+
+class Runtime:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.metrics = Metrics()
+        self.database = Database(settings.database_url)
+        self.meter = Meter(settings, self.database, self.metrics)
+        self.gate = Gate(settings, self.database, self.meter)
+        self.buffers = Buffers(settings.buffer_mb * _MIB, settings.session_buffer_mb * _MIB)
+
+        keys, tls = provider_keys(settings), httpx.create_ssl_context()
+        self.scheduler = Scheduler(settings, Endpoint.of(settings, tls), keys, self.database, self.metrics)
+        self.studio = Studio(self.scheduler, Cache(settings.cache_mb * _MIB))
+        self.http = ProviderHttp(settings, tls, keys)
+        self.voices = VoiceList(self.http)
+
+    @classmethod
+    @contextlib.asynccontextmanager
+    async def running(cls, settings: Settings) -> AsyncIterator["Runtime"]:
+        await asyncio.to_thread(_migrate, settings.database_url)
+        runtime, upkeep = cls(settings), Background()
+        lease = runtime.scheduler.pool.lease
+        try:
+            await runtime.gate.directory.refresh()
+            upkeep.spawn(runtime.gate.directory.maintain())
+            upkeep.spawn(lease.maintain())
+            upkeep.spawn(pruning.maintain(runtime.database, settings.ledger_days))
+            yield runtime
+        finally:
+            await runtime.gate.drain(0)
+            await asyncio.gather(runtime.scheduler.close(), runtime.studio.tasks.wait(STOP_SECONDS))
+            await runtime.studio.tasks.wait(0.1)
+            await runtime.studio.tasks.cancel()
+            await upkeep.cancel()
+            await asyncio.gather(runtime.meter.settling.wait(WAIT_SECONDS), lease.release())
+            await runtime.meter.settling.cancel()
+            runtime.voices.close()
+            await runtime.http.close()
+            await runtime.database.close()
+
+
+def _migrate(url: str) -> None:
+    with schema.transaction(url, write=False):
+        pass

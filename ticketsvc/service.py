@@ -1,0 +1,73 @@
+"""The service as one object, to run alone or to mount in another app."""
+
+import contextlib
+from collections.abc import AsyncIterator, Sequence
+from typing import Any
+
+from starlette.requests import HTTPConnection
+from starlette.routing import BaseRoute, Mount
+
+from ticketsvc.errors import SetupError
+from ticketsvc.protocol.fields import Fields
+from ticketsvc.runtime import Runtime
+from ticketsvc.settings import Settings
+from ticketsvc.store.credentials import check_app_name
+from ticketsvc.web import tickets
+from ticketsvc.web.addresses import base_url
+from ticketsvc.web.app import NOT_STARTED, App
+
+
+class TicketService:
+    def __init__(self, settings: Settings, *, app_name: str = "embedded") -> None:
+        """`app_name` is the app that `issue()` makes tickets for, in budgets, the ledger and revocations."""
+        check_app_name(app_name)
+        self.settings = settings
+        self.app = App(settings, self.lifespan)
+        self._app_name = app_name
+
+    @contextlib.asynccontextmanager
+    async def lifespan(self, app: object = None) -> AsyncIterator[None]:
+        try:
+            async with Runtime.running(self.settings) as self.app.runtime:
+                yield
+        finally:
+            self.app.runtime = None
+
+    async def issue(self, request: HTTPConnection, **claims: Any) -> dict[str, Any]:
+        """Takes the fields of `POST /v1/tickets` and returns its reply. Raises Refusal for a bad field."""
+        runtime = self._runtime
+        base = self.settings.public_url or base_url(request, self.settings, self._prefix(request))
+        return tickets.issue(runtime, Fields(claims), self._app_name, None, base)
+
+    async def revoke_ticket(self, ticket_id: str) -> None:
+        await tickets.revoke_ticket_id(self._runtime, self._app_name, ticket_id)
+
+    async def revoke_subject(self, subject: str | int) -> None:
+        await tickets.revoke_subject_in(self._runtime, self._app_name, Fields({"subject": subject}))
+
+    async def drain(self) -> None:
+        """Takes no more sessions, and returns once those that are open have had their accepted segments."""
+        await self._runtime.gate.drain(self.settings.drain_seconds)
+
+    @property
+    def _runtime(self) -> Runtime:
+        if self.app.runtime is None:
+            raise RuntimeError(NOT_STARTED)
+        return self.app.runtime
+
+    def _prefix(self, request: HTTPConnection) -> str:
+        scope = request.scope
+        path = self._find_mount(getattr(scope.get("router"), "routes", ()))
+        if path is None:
+            raise SetupError("Can't tell where ticketsvc is served. Mount tts.app in this app, or set PUBLIC_URL.")
+        return str(scope.get("app_root_path", scope.get("root_path", ""))).rstrip("/") + path
+
+    def _find_mount(self, routes: Sequence[BaseRoute]) -> str | None:
+        if routes is self.app.routes:
+            return ""
+        for route in routes:
+            if isinstance(route, Mount) and "{" not in route.path:
+                below = self._find_mount(route.routes)
+                if below is not None:
+                    return route.path + below
+        return None

@@ -1,0 +1,58 @@
+"""Where a request came from, and the address that it reached us at."""
+
+import functools
+import ipaddress
+import re
+
+from starlette.requests import HTTPConnection
+
+from ticketsvc.claims import Claims
+from ticketsvc.errors import Code, Refusal, invalid
+from ticketsvc.protocol.origins import normal_origin
+from ticketsvc.settings import Settings
+
+_HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::[0-9]{1,5})?", re.ASCII)
+
+
+def client_address(connection: HTTPConnection) -> str:
+    client = connection.scope.get("client")
+    return _network_of(client[0]) if client else ""
+
+
+@functools.lru_cache(maxsize=4_096)
+def _network_of(host: str) -> str:
+    """One IPv6 user has a whole /64."""
+    try:
+        address = ipaddress.IPv6Address(host)
+    except ValueError:
+        return host
+    return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))
+
+
+def base_url(connection: HTTPConnection, settings: Settings, prefix: str | None = None) -> str:
+    """Anyone may send X-Forwarded-Proto, since it changes nothing but the reply to its sender."""
+    if settings.public_url:
+        return settings.public_url
+    host = connection.headers.get("host", "")
+    if not _HOST.fullmatch(host):
+        raise invalid("The Host header is missing or malformed.")
+    scheme = connection.headers.get("x-forwarded-proto") or connection.scope["scheme"]
+    prefix = connection.scope.get("root_path", "") if prefix is None else prefix
+    return f"{'https' if scheme.lower().startswith(('https', 'wss')) else 'http'}://{host}{prefix.rstrip('/')}"
+
+
+def origin_of(url: str) -> str:
+    return normal_origin("/".join(url.split("/")[:3]))
+
+
+def check_origin(claims: Claims, connection: HTTPConnection, settings: Settings) -> None:
+    """The playground's own origin need not be listed in ALLOWED_ORIGINS."""
+    if claims.ticket_id is None:
+        return
+    origin = connection.headers.get("origin", "").lower()
+    if claims.origin not in (None, origin):
+        raise Refusal(Code.FORBIDDEN, "This ticket is for pages of another origin.")
+    if settings.allowed_origins and origin not in settings.allowed_origins:
+        is_playground = settings.playground != "off" and origin == origin_of(base_url(connection, settings))
+        if not is_playground:
+            raise Refusal(Code.FORBIDDEN, "This page's origin is not one that the service allows.")

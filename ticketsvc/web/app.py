@@ -1,0 +1,110 @@
+"""The ASGI app: the table of routes, and what happens outside them."""
+
+from pathlib import Path
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route, Router, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Lifespan, Receive, Scope, Send
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
+
+from ticketsvc import logs
+from ticketsvc.asgi import error_response
+from ticketsvc.errors import Code, Refusal
+from ticketsvc.protocol.limits import LIVE_PATH, TTS_PATH, VOICES_PATH
+from ticketsvc.protocol.speech_request import CREDITS_HEADER, QUOTA_HEADER
+from ticketsvc.runtime import Runtime
+from ticketsvc.settings import Settings
+from ticketsvc.web import ops, playground, speech, tickets, voices
+from ticketsvc.web.endpoint import RUNTIME, Endpoint
+from ticketsvc.web.relay import Relay
+
+NOT_STARTED = (
+    "ticketsvc has not been started. Pass its lifespan to your app, as in FastAPI(lifespan=tts.lifespan), "
+    "or enter `async with tts.lifespan(app):` in your own."
+)
+
+
+class App:
+    def __init__(self, settings: Settings, lifespan: Lifespan[Any]) -> None:
+        self.runtime: Runtime | None = None
+        router: Any = Router(_routes(settings), redirect_slashes=False, lifespan=lifespan)
+        self.routes: list[BaseRoute] = router.routes
+        self._inner = router
+        if settings.trusted_proxies:
+            self._inner = ProxyHeadersMiddleware(self._inner, list(settings.trusted_proxies))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope[RUNTIME] = self.runtime
+        scope.setdefault("app", self)  # with this, the router raises its 404 and 405, so that we can word them
+        if self.runtime is None and scope["type"] != "lifespan":
+            logs.warning("not_started", detail=NOT_STARTED)
+            response = error_response(HTTPConnection(scope), Refusal(Code.INTERNAL_ERROR, NOT_STARTED))
+            return await response(scope, receive, send)
+        try:
+            await self._inner(scope, receive, send)
+        except HTTPException as error:
+            refusal = Refusal(Code.INVALID_REQUEST, f"{error.detail}.", status=error.status_code)
+            response = error_response(HTTPConnection(scope), refusal)
+            response.headers.update(error.headers or {})
+            await response(scope, receive, send)
+
+
+class _BrowserFiles(StaticFiles):
+    """Any origin may import them. Browsers ask again each time, so modules of two versions never mix."""
+
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers.update(
+            {
+                "Access-Control-Allow-Origin": "*",
+                "Cache-Control": "no-cache",
+                "Cross-Origin-Resource-Policy": "cross-origin",
+                "X-Content-Type-Options": "nosniff",
+            }
+        )
+        return response
+
+
+def _routes(settings: Settings) -> list[BaseRoute]:
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=settings.allowed_origins or ["*"],
+        allow_methods=["GET", "POST"],
+        allow_headers=["*"],
+        expose_headers=[CREDITS_HEADER, QUOTA_HEADER, "Retry-After"],
+        max_age=7_200,
+    )
+
+    def route(method: str, path: str, handler: Any, *, cross_origin: bool = False) -> Route:
+        endpoint: ASGIApp = Endpoint(handler)
+        if cross_origin:
+            return Route(path, endpoint, methods=[method, "OPTIONS"], middleware=[cors])
+        return Route(path, endpoint, methods=[method])
+
+    routes: list[BaseRoute] = [
+        route("POST", "/v1/tickets", tickets.create_ticket),
+        WebSocketRoute(LIVE_PATH, Relay()),
+        route("POST", TTS_PATH, speech.fish_speech, cross_origin=True),
+        route("POST", "/v1/audio/speech", speech.openai_speech, cross_origin=True),
+        route("GET", VOICES_PATH, voices.list_voices, cross_origin=True),
+        route("DELETE", "/v1/tickets/{id}", tickets.revoke_ticket),
+        route("POST", "/v1/revocations", tickets.revoke_subject),
+        route("GET", "/v1/usage", tickets.usage),
+        route("GET", "/healthz", ops.healthz),
+        route("GET", "/readyz", ops.readyz),
+        Mount("/static", _BrowserFiles(directory=Path(__file__).parents[1] / "static")),
+    ]
+    if settings.metrics_token:
+        routes.append(route("GET", "/metrics", ops.metrics))
+    if settings.playground != "off":
+        routes.append(route("GET", "/", playground.page))
+    if settings.playground == "public":
+        routes.append(route("GET", "/playground/voices", playground.anonymous_voices))
+        routes.append(route("POST", "/playground/tickets", playground.anonymous_ticket))
+    return routes

@@ -1,0 +1,60 @@
+"""What every HTTP route shares: the running service, the caller, and one way to fail."""
+
+from collections.abc import Awaitable, Callable
+
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from ticketsvc import logs
+from ticketsvc.asgi import bearer_token, error_response, request_id
+from ticketsvc.claims import Claims
+from ticketsvc.errors import Code, Refusal
+from ticketsvc.runtime import Runtime
+from ticketsvc.web.addresses import client_address
+
+RUNTIME = "ticketsvc.runtime"
+_CLAIMS = "ticketsvc.claims"
+
+
+class Endpoint:
+    def __init__(self, handler: Callable[[Runtime, Request], Awaitable[ASGIApp]]) -> None:
+        self._handler = handler
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        runtime, request = scope[RUNTIME], Request(scope, receive)
+        try:
+            response = await self._handler(runtime, request)
+        except ClientDisconnect:
+            return
+        except Exception as error:
+            refusal = as_refusal(error, request)
+            report(runtime, request, "request_refused", refusal, route=self._handler.__name__)
+            response = error_response(request, refusal)
+        await response(scope, receive, send)
+
+
+async def identify(runtime: Runtime, connection: HTTPConnection, token: str | None, *, tickets: bool = True) -> Claims:
+    claims = connection.scope[_CLAIMS] = await runtime.gate.identify(token, client_address(connection), tickets=tickets)
+    return claims
+
+
+async def identify_app(runtime: Runtime, request: Request) -> Claims:
+    return await identify(runtime, request, bearer_token(request), tickets=False)
+
+
+def as_refusal(error: Exception, connection: HTTPConnection) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    logs.bug(error, request_id=request_id(connection))
+    return Refusal(Code.INTERNAL_ERROR, "The service failed. Its log has the details, under this request's id.")
+
+
+def report(runtime: Runtime, connection: HTTPConnection, event: str, outcome: Refusal | str, **fields: object) -> None:
+    """The one log line for a session, a synthesis or a refused request."""
+    claims: Claims | None = connection.scope.get(_CLAIMS)
+    who = {"app": claims.app, "subject": claims.subject} if claims else {}
+    if isinstance(outcome, Refusal):
+        runtime.metrics.errors.labels(outcome.code.value).inc()
+    name = outcome.code.value if isinstance(outcome, Refusal) else outcome
+    write = logs.warning if isinstance(outcome, Refusal) and outcome.status >= 500 else logs.info
+    write(event, request_id=request_id(connection), **who, outcome=name, **fields)

@@ -1,0 +1,44 @@
+"""Health, readiness and metrics."""
+
+import asyncio
+import hmac
+from collections import Counter
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from ticketsvc.access.gate import restarting
+from ticketsvc.asgi import bearer_token
+from ticketsvc.errors import Code, Refusal
+from ticketsvc.runtime import Runtime
+from ticketsvc.store import credentials
+from ticketsvc.upstream.connection import State
+
+
+async def healthz(runtime: Runtime, request: Request) -> Response:
+    return JSONResponse({"status": "ok"})
+
+
+async def readyz(runtime: Runtime, request: Request) -> Response:
+    if runtime.gate.is_draining:
+        raise restarting()
+    # A session needs the write lock, so a database that can only be read is not enough.
+    await runtime.database.write(credentials.changes_since, runtime.gate.directory.revision)
+    return JSONResponse({"status": "ready"})
+
+
+async def metrics(runtime: Runtime, request: Request) -> Response:
+    if not hmac.compare_digest((bearer_token(request) or "").encode(), str(runtime.settings.metrics_token).encode()):
+        raise Refusal(Code.UNAUTHORIZED, "This route needs the metrics token as a bearer token.")
+    shown, pool = runtime.metrics, runtime.scheduler.pool
+    shown.sessions.set(len(runtime.gate.guests))
+    shown.queue_depth.set(len(runtime.scheduler.waiting))
+    shown.buffered.set(runtime.buffers.total)
+    shown.tasks.set(len(asyncio.all_tasks()))
+    counts = Counter((connection.key, connection.state) for connection in pool.connections)
+    for key in pool.keys:
+        shown.connection_limit.labels(key.number).set(key.limit)
+        for state in State:
+            shown.connections.labels(key.number, state.value).set(counts[key, state])
+    return Response(generate_latest(shown.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)

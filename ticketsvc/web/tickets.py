@@ -1,0 +1,69 @@
+"""The routes for an app's backend: tickets, revocation and usage."""
+
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from ticketsvc.asgi import read_fields
+from ticketsvc.claims import TICKET_ID, Claims, read_subject
+from ticketsvc.errors import invalid
+from ticketsvc.protocol.fields import Fields, required
+from ticketsvc.protocol.limits import LIVE_PATH
+from ticketsvc.runtime import Runtime
+from ticketsvc.store import ledger
+from ticketsvc.store.credentials import Kind
+from ticketsvc.web.addresses import base_url
+from ticketsvc.web.endpoint import identify_app
+
+NO_STORE = {"Cache-Control": "no-store"}
+
+
+def issue(runtime: Runtime, request: Fields, app: str, key_id: str | None, base: str) -> dict[str, Any]:
+    claims = Claims.for_ticket(request, app, key_id, runtime.database.now())
+    runtime.metrics.tickets.inc()
+    return {
+        "ticket": runtime.gate.signer.sign(claims),
+        "id": claims.ticket_id,
+        "url": f"ws{base.removeprefix('http')}{LIVE_PATH}",
+        "expires_in": round(claims.expires_at - claims.issued_at),
+        "expires_at": int(claims.expires_at),
+        "limits": claims.limits(runtime.settings.subject_daily_chars),
+    }
+
+
+async def revoke_ticket_id(runtime: Runtime, app: str, ticket_id: str) -> None:
+    if not TICKET_ID.fullmatch(ticket_id):
+        raise invalid("That is not a ticket's id. Use the id field of the ticket reply, not the ticket itself.")
+    await runtime.gate.revoke(app, Kind.TICKET, ticket_id)
+
+
+async def revoke_subject_in(runtime: Runtime, app: str, request: Fields) -> None:
+    request.allow_only(("subject",))
+    await runtime.gate.revoke(app, Kind.SUBJECT, required(read_subject(request), "subject"))
+
+
+async def create_ticket(runtime: Runtime, request: Request) -> Response:
+    caller = await identify_app(runtime, request)
+    reply = issue(runtime, await read_fields(request), caller.app, caller.key_id, base_url(request, runtime.settings))
+    return JSONResponse(reply, 201, NO_STORE)
+
+
+async def revoke_ticket(runtime: Runtime, request: Request) -> Response:
+    caller = await identify_app(runtime, request)
+    await revoke_ticket_id(runtime, caller.app, request.path_params["id"])
+    return Response(status_code=204)
+
+
+async def revoke_subject(runtime: Runtime, request: Request) -> Response:
+    caller = await identify_app(runtime, request)
+    await revoke_subject_in(runtime, caller.app, await read_fields(request))
+    return Response(status_code=204)
+
+
+async def usage(runtime: Runtime, request: Request) -> Response:
+    caller = await identify_app(runtime, request)
+    query = Fields({name: value or None for name, value in request.query_params.items()})
+    query.allow_only(("subject",))
+    await runtime.meter.settling.wait(1)  # so that a segment which the caller has seen end is counted in full
+    return JSONResponse(await runtime.database.report(ledger.usage, caller.app, read_subject(query)), 200, NO_STORE)
