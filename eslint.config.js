@@ -1,0 +1,23 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const IN_A_PAGE = ["static/**", "tests/browser/**", "examples/**/public/**", "examples/**/static/**"];
+
+export default [
+  { ignores: [".venv/", "dist/", "ticketsvc/"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": ["error", { destructuring: "all" }] } },
+  { ignores: IN_A_PAGE, languageOptions: { globals: globals.node } },
+  { files: IN_A_PAGE, languageOptions: { globals: { ...globals.browser, ...globals.audioWorklet } } },
+  {
+    files: ["static/**"],
+    rules: {
+      "no-console": "error",
+      "no-eval": "error",
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property, message: "Text stays text." })),
+      ],
+    },
+  },
+];
