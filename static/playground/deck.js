@@ -1,0 +1,109 @@
+import { byId, inputById, make, setText } from "./dom.js";
+import { Replay } from "./replay.js";
+import { drawWaveform } from "./waveform.js";
+
+/** @import { Speaker } from "../ticketsvc.js" */
+/** @import { Editor } from "./editor.js" */
+/** @import { Recording } from "./recording.js" */
+
+const STATUS = {
+  idle: "Ready",
+  loading: "Waiting for audio…",
+  speaking: "Speaking",
+  paused: "Paused",
+  blocked: "The browser is blocking sound. Click anywhere to allow it.",
+};
+
+/** @param {number} seconds */
+const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+
+/** The playback controls, for live speech and for its replay. */
+export class Deck {
+  /** @type {Recording | undefined} */
+  #recording;
+  #replay = new Replay(() => this.#render());
+  #waitingFor = "";
+  #frame = 0;
+  #speaker;
+  #editor;
+
+  /** @param {Speaker} speaker @param {Editor} editor */
+  constructor(speaker, editor) {
+    this.#speaker = speaker;
+    this.#editor = editor;
+    speaker.on("state", () => this.#explainWait(""));
+    speaker.on("queue", (position) => this.#explainWait(position === null ? "" : `Number ${position} in the queue…`));
+    speaker.on("retry", ({ attempt }) => this.#explainWait(`Reconnecting, attempt ${attempt}…`));
+    speaker.on("sentence", (sentence) => this.#recording?.cues.push({ at: speaker.currentTime, sentence }));
+    byId("pause").addEventListener("click", () => this.#source[this.#source.state === "paused" ? "resume" : "pause"]());
+    byId("stop").addEventListener("click", () => this.stop());
+    byId("replay").addEventListener("click", () => this.#replayFrom(0));
+    byId("seek").addEventListener("input", () => this.#replayFrom(Number(inputById("seek").value) / 100));
+    byId("download").addEventListener("click", () => this.#download());
+    new ResizeObserver(() => this.#render()).observe(byId("waveform"));
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#render());
+  }
+
+  /** @param {Recording} recording */
+  load(recording) {
+    this.#recording = recording;
+    this.#replay.stop();
+  }
+
+  stop() {
+    // Audio that came early can be replayed, but its sentences were never timed.
+    if (this.#speaker.state !== "idle") this.#recording?.cues.push({ at: this.#speaker.currentTime + 1 });
+    this.#source.stop();
+  }
+
+  get #source() {
+    return this.#replay.state === "idle" ? this.#speaker : this.#replay;
+  }
+
+  /** @param {string} reason */
+  #explainWait(reason) {
+    this.#waitingFor = reason;
+    this.#render();
+  }
+
+  /** @param {number} share */
+  #replayFrom(share) {
+    if (this.#recording) this.#replay.start(this.#recording.sounds, share * this.#recording.seconds);
+  }
+
+  #download() {
+    const file = /** @type {Recording} */ (this.#recording).file();
+    const href = URL.createObjectURL(file);
+    make("a", { href, download: file.name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  #render() {
+    const { state, currentTime } = this.#source;
+    const recording = this.#recording;
+    const seconds = recording?.seconds ?? 0;
+    const [idle, live] = [state === "idle", this.#speaker.state !== "idle"];
+    const heard = idle || !seconds ? 0 : currentTime / seconds;
+    const replaying = state === "speaking" && !live;
+    byId("deck").dataset.state = state;
+    setText("status", replaying ? "Replaying, at no cost" : (state === "loading" && this.#waitingFor) || STATUS[state]);
+    setText("clock", `${clock(idle ? 0 : currentTime)} / ${clock(seconds)}`);
+    byId("pause").ariaLabel = byId("pause").title = state === "paused" ? "Resume" : "Pause";
+    for (const id of ["pause", "stop"]) this.#enable(id, !idle);
+    for (const id of ["replay", "download", "seek"]) this.#enable(id, !live && seconds > 0);
+    inputById("seek").value = String(100 * heard);
+    drawWaveform(/** @type {HTMLCanvasElement} */ (byId("waveform")), recording?.peaks ?? [], heard, live);
+    const following = !idle && recording?.text === this.#editor.text;
+    this.#editor.highlight(following ? recording.sentenceAt(currentTime) : undefined);
+    cancelAnimationFrame(this.#frame);
+    if (state === "speaking" || state === "loading") this.#frame = requestAnimationFrame(() => this.#render());
+  }
+
+  /** @param {string} id @param {boolean} enabled */
+  #enable(id, enabled) {
+    const control = inputById(id);
+    // A disabled control would take the keyboard's place in the page with it.
+    if (!enabled && control === document.activeElement) byId("speak").focus();
+    control.disabled = !enabled;
+  }
+}

@@ -1,0 +1,44 @@
+import { byId, counted, make } from "./dom.js";
+import { withoutKeys } from "./service.js";
+
+const MOST_ROWS = 300;
+const ARROWS = { sent: "↑", received: "↓", socket: "·" };
+const LEFT_OUT = ["event", "sequence", "request_id", "limits"];
+
+/** @param {Frame} frame */
+function describe(frame) {
+  if (frame.event === "auth") return "token: [hidden]";
+  if (frame.event === "text") return `${counted([...frame.text].length)} characters`;
+  const fields = Object.entries(frame.request ?? frame).filter(([name, value]) => value != null && !LEFT_OUT.includes(name));
+  return withoutKeys(fields.map(([name, value]) => `${name}: ${value}`).join(", "));
+}
+
+/** The list of events. People paste it into bug reports, so it shows no token and no text. */
+export class EventLog {
+  /** The run of audio frames that the last row sums up. */
+  #audio = { frames: 0, bytes: 0 };
+
+  reset() {
+    this.#audio = { frames: 0, bytes: 0 };
+    byId("log").replaceChildren();
+  }
+
+  /** @param {SpeakerEvents["protocol"]} event @param {number} milliseconds */
+  add({ direction, frame }, milliseconds) {
+    const log = byId("log");
+    const following = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+    const audio = (this.#audio = frame.event === "audio" ? this.#audio : { frames: 0, bytes: 0 });
+    if (!audio.frames) {
+      const cells = [`${counted(milliseconds)} ms`, ARROWS[direction], String(frame.event), ""];
+      const className = frame.event === "error" ? "failed" : direction;
+      log.append(make("li", { className, title: direction }, ...cells.map((cell) => make("span", {}, cell))));
+    }
+    const detail = /** @type {Element} */ (log.lastElementChild?.lastElementChild);
+    if (frame.event === "audio") {
+      audio.bytes += frame.data.length;
+      detail.textContent = `${counted(++audio.frames)} ${audio.frames > 1 ? "frames" : "frame"}, ${counted(audio.bytes)} bytes`;
+    } else detail.textContent = describe(frame);
+    if (log.childElementCount > MOST_ROWS) log.firstElementChild?.remove();
+    if (following) log.scrollTop = log.scrollHeight;
+  }
+}

@@ -1,0 +1,61 @@
+import { Player } from "../client/player.js";
+
+/** Plays a recording again, with a Speaker's controls. */
+export class Replay {
+  #player = new Player(() => this.#advance());
+  #from = 0;
+  #timer = 0;
+  #changed;
+
+  /** @param {() => void} changed */
+  constructor(changed) {
+    this.#changed = changed;
+  }
+
+  /** @returns {State} */
+  get state() {
+    if (!this.#timer) return "idle";
+    return this.#player.paused ? "paused" : this.#player.blocked ? "blocked" : "speaking";
+  }
+
+  get currentTime() {
+    return this.#from + this.#player.position;
+  }
+
+  /** @param {Sound[]} sounds @param {number} from */
+  start(sounds, from) {
+    this.stop();
+    this.#from = from;
+    let skip = from;
+    for (const { samples, rate } of sounds) {
+      this.#player.add({ samples: samples.subarray(Math.max(0, Math.round(skip * rate))), rate });
+      skip -= samples.length / rate;
+    }
+    this.#timer = setInterval(() => this.#advance(), 50);
+    this.resume();
+  }
+
+  pause() {
+    this.#player.pause();
+    this.#changed();
+  }
+
+  resume() {
+    this.#player.play();
+    this.#advance();
+  }
+
+  stop() {
+    clearInterval(this.#timer);
+    this.#timer = 0;
+    this.#player.stop();
+    this.#changed();
+  }
+
+  #advance() {
+    if (!this.#timer) return;
+    this.#player.pump();
+    if (this.#player.position < this.#player.duration) this.#changed();
+    else this.stop();
+  }
+}
