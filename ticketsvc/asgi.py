@@ -2,9 +2,12 @@
 
 import asyncio
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import JSONResponse
+from starlette.websockets import WebSocketDisconnect
 
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.protocol.codec import from_json, from_msgpack
@@ -62,3 +65,12 @@ def error_response(connection: HTTPConnection, refusal: Refusal) -> JSONResponse
         headers["Connection"] = "close"  # or the server would go on reading the body
     body = {"code": refusal.code.value, "message": refusal.message, "requestId": request_id(connection)}
     return JSONResponse(body, refusal.status, headers)
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """Servers have many ways to say that a client has gone: uvloop's is a RuntimeError. This makes them one."""
+    try:
+        yield
+    except (OSError, RuntimeError) as error:
+        raise WebSocketDisconnect(1006) from error

@@ -10,6 +10,9 @@ from typing import Any
 
 logger = logging.getLogger("ticketsvc")
 
+# uvicorn calls these errors, but they are a client's doing, or a cut body that has a line of its own.
+_NOT_OUR_FAULT = ("ASGI callable returned without completing", "Invalid UTF-8 sequence")
+
 
 class Line:
     """A log message that reads well under any handler, and keeps its fields for ours."""
@@ -62,5 +65,6 @@ def configure(level: str) -> None:
     """Libraries stay at WARNING whatever the level: below that they log URLs, headers and frames."""
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Formatter(readable=sys.stderr.isatty()))
+    handler.addFilter(lambda record: not (isinstance(record.msg, str) and record.msg.startswith(_NOT_OUR_FAULT)))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logger.setLevel(level.upper())

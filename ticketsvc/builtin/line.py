@@ -1,12 +1,11 @@
 """The sending side of a realtime connection, and the ways in which the provider ends one."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 from typing import Any, Self
 
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.websockets import WebSocket
 
+from ticketsvc.asgi import writing
 from ticketsvc.errors import Refusal
 from ticketsvc.protocol.codec import pack
 from ticketsvc.protocol.conversation import Conversation
@@ -25,15 +24,6 @@ class Ending(Exception):
         return cls(
             refusal.close_code, "error", code=refusal.code.value, message=refusal.message, retryable=refusal.retryable
         )
-
-
-@contextmanager
-def writing() -> Iterator[None]:
-    """uvloop raises RuntimeError for a write to a lost connection that uvicorn has yet to hear of."""
-    try:
-        yield
-    except RuntimeError as error:
-        raise WebSocketDisconnect(1006) from error
 
 
 class Line:

@@ -10,11 +10,11 @@ from contextlib import suppress
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from ticketsvc.asgi import bearer_token, error_response, request_id
+from ticketsvc.asgi import bearer_token, error_response, request_id, writing
 from ticketsvc.builtin.accounts import Account, Reservation, units_of
 from ticketsvc.builtin.engine_ids import REALTIME_ENGINE
 from ticketsvc.builtin.faults import Operation, scripted
-from ticketsvc.builtin.line import Ending, Line, writing
+from ticketsvc.builtin.line import Ending, Line
 from ticketsvc.builtin.provider import Provider
 from ticketsvc.builtin.segment import Segment
 from ticketsvc.builtin.stats import unknown_fields

@@ -4,9 +4,9 @@ import asyncio
 import contextlib
 
 from starlette.types import Message, Receive, Scope, Send
-from starlette.websockets import WebSocket
+from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from ticketsvc.asgi import bearer_token, error_response
+from ticketsvc.asgi import bearer_token, error_response, writing
 from ticketsvc.errors import Refusal, invalid
 from ticketsvc.protocol.limits import FRAME_BYTES, SUBPROTOCOL
 from ticketsvc.speech.buffers import too_slow
@@ -26,11 +26,13 @@ class Relay:
             await receive()
             if refusal := await _check_handshake(websocket, session):
                 session.abort(refusal)
-                return await websocket.send_denial_response(error_response(websocket, refusal))
-            await send({"type": "websocket.accept", "subprotocol": SUBPROTOCOL})
+                with writing():
+                    return await websocket.send_denial_response(error_response(websocket, refusal))
+            with writing():
+                await send({"type": "websocket.accept", "subprotocol": SUBPROTOCOL})
             session.begin()
             await _converse(websocket, session, receive, send)
-        except OSError:  # how an ASGI server says that the client has gone
+        except WebSocketDisconnect:
             pass
         finally:
             session.close()
@@ -85,10 +87,8 @@ async def _write(session: Session, send: Send, patience: float) -> None:
 
         async def put(message: Message) -> None:
             stall.reschedule(loop.time() + patience)
-            try:
+            with writing():
                 await send(message)
-            except RuntimeError as error:  # uvicorn has closed the socket itself, over a bad frame
-                raise ConnectionError from error
 
         while not session.is_over:
             if frame := session.next_frame():
