@@ -126,6 +126,13 @@ class Api(Process):
         assert reply.status_code == 201, reply.text
         return reply.json()
 
+    def metric(self, name):
+        """The sum of the samples whose line starts with `ticketsvc_` and that name."""
+        lines = self.request("GET", "/metrics", self.env["TICKETSVC_METRICS_TOKEN"]).text.splitlines()
+        samples = [float(line.split()[-1]) for line in lines if re.match(rf"ticketsvc_{re.escape(name)}[ {{]", line)]
+        assert samples, name
+        return sum(samples)
+
     def usage(self, **query):
         return self.request("GET", "/v1/usage", params=query).raise_for_status().json()
 

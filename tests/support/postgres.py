@@ -1,0 +1,56 @@
+"""A real PostgreSQL on a loopback port."""
+
+import itertools
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+from tests.support.processes import free_port, need
+
+
+class Postgres:
+    def __init__(self, folder):
+        debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
+        self._pg_ctl = debian[-1] if debian else need("pg_ctl", "postgresql")
+        self._log_file = Path(folder) / "postgres.log"
+        self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+        self._names = itertools.count()
+        self.port = free_port()
+
+    def __enter__(self):
+        self._data = tempfile.mkdtemp(prefix="ticketsvc-postgres-")  # `folder` may be closed to that user
+        if self._user:
+            shutil.chown(self._data, self._user)
+        self._control("initdb", "-o", "--username=tests --auth=trust --encoding=UTF8 --no-locale --no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self._data)
+
+    def start(self):
+        self._control("start", "-o", f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''")
+
+    def stop(self):
+        """As in a crash: no checkpoint, and no word to its clients."""
+        self._control("stop", "--mode=immediate")
+
+    def new_database(self):
+        name = f"tests_{next(self._names)}"
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self._url(name)
+
+    def _url(self, name):
+        return f"postgresql://tests@127.0.0.1:{self.port}/{name}"
+
+    def _control(self, *words):
+        with self._log_file.open("a") as log:
+            command = [self._pg_ctl, *words, "--pgdata", self._data]
+            done = subprocess.run(command, user=self._user, cwd="/", stdout=log, stderr=log, check=False)
+        assert done.returncode == 0, self._log_file.read_text()
