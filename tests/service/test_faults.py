@@ -1,0 +1,107 @@
+"""A provider that fails, and a service that stops."""
+
+import asyncio
+
+import pytest
+
+from tests.support.processes import http
+from tests.support.relay import session, speak, until
+from ticketsvc.builtin.pattern import pattern_audio
+
+TEXT = "Some words that fill several frames of audio. " * 3
+
+
+@pytest.mark.parametrize(
+    "faults",
+    [["error"], ["close_1012"], ["close_1013"], ["cut"], ["hang"], ["error", "cut", "error"], ["handshake_503"] * 2],
+)
+async def test_a_segment_is_retried_before_its_audio_and_paid_for_once(launch, faults):
+    service = launch(PROVIDER_TIMEOUT_SECONDS=2)
+    service.provider.fail(*faults)
+    client = await speak(service, TEXT, "Next.")
+    assert (client.error, client.audio) == (None, pattern_audio(TEXT) + pattern_audio("Next."))
+    assert len(service.provider.stats()["billed"]) == 2
+    assert service.usage()["characters"] == len(TEXT) + 5
+
+
+@pytest.mark.parametrize(
+    ("faults", "code", "close_code", "is_charged"),
+    [
+        (["error"] * 4, "provider_unavailable", 1013, False),
+        (["no_subprotocol"] * 20, "provider_unavailable", 1013, False),
+        (["fatal"], "provider_failed", 1011, False),
+        (["cut_midway"], "provider_failed", 1011, True),
+        (["error_midway"], "provider_failed", 1011, True),
+        (["short_audio"], "provider_failed", 1011, True),
+        (["garbage"], "provider_failed", 1011, True),
+    ],
+)
+async def test_a_failure_is_reported_in_our_words_and_charged_as_the_provider_may(
+    launch, faults, code, close_code, is_charged
+):
+    service = launch()
+    service.provider.fail(*faults)
+    client = await speak(service, TEXT, subject="ada")
+    assert (client.error, client.close_code) == (code, close_code)
+    assert pattern_audio(TEXT).startswith(client.audio)
+    assert "builtin-fault" not in repr(client.events) + service.log
+    assert len(service.provider.stats()["billed"]) <= is_charged
+    assert service.usage()["characters"] == is_charged * len(TEXT)
+    if "no_subprotocol" not in faults:
+        again = await speak(service, TEXT, subject="ada")
+        assert (again.audio, again.named("usage")[0]["cached"]) == (pattern_audio(TEXT), False)
+
+
+async def test_a_missing_usage_ends_that_provider_session_and_no_other(launch):
+    service = launch(CONNECTIONS_PER_KEY=1)
+    service.provider.fail("no_usage")
+    client = await speak(service, TEXT, "Next.")
+    assert (client.error, client.audio) == (None, pattern_audio(TEXT) + pattern_audio("Next."))
+    assert [event["units"] for event in client.named("usage")] == [None, 3]
+    assert [service.provider.stats()[name] for name in ("connects", "abrupt")] == [2, 0]
+
+
+async def test_late_audio_reaches_its_own_listener(launch):
+    service = launch(CONNECTIONS_PER_KEY=1)
+    service.provider.fail("late_audio", "late_audio")
+    texts = ["Tiny.", TEXT, "Third."]
+    clients = await asyncio.gather(*(speak(service, text) for text in texts))
+    assert [client.audio for client in clients] == [pattern_audio(text) for text in texts]
+
+
+async def test_stray_audio_retires_the_connection(launch):
+    service = launch(CONNECTIONS_PER_KEY=1)
+    service.provider.fail("stray_audio")
+    await speak(service, TEXT)
+    await until(lambda: service.provider.stats()["connects"] == 2)
+    assert (await speak(service, "Next.")).audio == pattern_audio("Next.")
+
+
+async def test_sigterm_lets_accepted_segments_finish(launch):
+    service = launch({"seconds_per_char": 0.05, "pace": 1})
+    texts = ["Spoken while the service is restarting.", "And this one too."]
+    speaking, idle, late = await (await session(service)).start(), await session(service), await session(service)
+    await late.read("authenticated")
+    await (await speaking.say(*texts)).read("audio")
+    service.process.terminate()
+    await idle.read()
+    assert http.get(f"{service.url}/readyz").status_code == 503
+    newcomer = await speak(service, "Too late.")
+    await speaking.read()
+    assert speaking.audio == b"".join(pattern_audio(text, seconds_per_char=0.05) for text in texts)
+    assert {(client.error, client.close_code) for client in (speaking, idle, newcomer)} == {("restarting", 1012)}
+    assert await asyncio.to_thread(service.process.wait, 15) == 0
+    assert [service.provider.stats()[name] for name in ("open", "abrupt")] == [0, 0]
+    assert '"units": 29' in service.cli("usage", "--json")
+
+
+async def test_the_drain_has_an_end(launch):
+    service = launch({"seconds_per_char": 0.05, "pace": 1}, DRAIN_SECONDS=0.5)
+    client = await (await session(service)).start()
+    await (await client.say(*["This takes two seconds to say out loud."] * 30)).read("audio")
+    assert await asyncio.to_thread(service.terminate) == 0
+    await client.read()
+    assert (client.error, client.close_code) == ("restarting", 1012)
+    stats = service.provider.stats()
+    assert (stats["open"], stats["abrupt"], len(stats["billed"]) < 4) == (0, 0, True)
+    assert f'"characters": {39 * len(stats["billed"])},' in service.cli("usage", "--json")

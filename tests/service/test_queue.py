@@ -1,0 +1,130 @@
+"""Order of service, looking ahead, cancelling and slow readers, over real sockets."""
+
+import asyncio
+import socket
+
+from tests.support.relay import connect, session, speak, until
+from ticketsvc.builtin.pattern import pattern_audio
+
+SLOW = {"seconds_per_char": 0.05, "pace": 1}
+
+
+async def reading(service, texts, **claims):
+    client = await (await (await session(service, **claims)).start()).say(*texts)
+    await client.read("audio")
+    return client
+
+
+async def stalled(service, texts):
+    """A client that reads nothing until it is told to, with small buffers so that the service feels it."""
+    small = socket.socket()
+    small.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65_536)
+    small.connect(("127.0.0.1", service.port))
+    client = await connect(service, service.key, sock=small, max_queue=1)
+    return await (await client.start()).say(*texts)
+
+
+async def test_articles_and_a_greedy_subject_do_not_hold_up_a_sentence(launch):
+    service = launch({"first_audio_delay": 0.2, "seconds_per_char": 0.02})
+    for number in range(12):
+        texts = [f"Reader {number} is on sentence {k} of a rather long article." for k in range(40)]
+        await (await (await session(service, subject=min(number, 2))).start()).say(*texts)
+    await until(lambda: len(service.provider.stats()["billed"]) > 6)
+    client = await (await session(service, subject="chat")).start()
+    await client.read("ready")
+    before = len(service.provider.stats()["billed"])
+    await (await client.say("Short.")).finish()
+    billed = [charge["characters"] for charge in service.provider.stats()["billed"]]
+    assert billed.index(6) - before <= 9
+
+
+async def test_newcomers_learn_their_place_and_then_that_it_is_busy(launch):
+    service = launch(SLOW, CONNECTIONS_PER_KEY=1, QUEUE_SECONDS=2, QUEUE_SIZE=2)
+    await reading(service, ["x" * 400])
+    waiting = []
+    for position in 1, 2:
+        waiting.append(await (await (await session(service)).start()).say("Waiting."))
+        assert (await waiting[-1].read("queued"))["position"] == position
+    assert "full" in (await speak(service, "No room.")).message
+    for client in waiting:
+        await client.read()
+        assert (client.error, client.close_code, "2 s" in client.message) == ("busy", 1013, True)
+    assert service.usage()["characters"] == 400
+
+
+async def test_the_next_sentence_starts_early_but_no_earlier_than_it_must(launch):
+    service = launch(SLOW | {"first_audio_delay": 0.5})
+    texts = [f"This is sentence {k}, and saying it out loud takes nearly four whole seconds." for k in range(3)]
+    client = await reading(service, texts)
+    assert len(service.provider.stats()["billed"]) == 1
+    await client.read("usage")
+    assert len(service.provider.stats()["billed"]) == 2
+    await client.finish()
+    assert client.audio == b"".join(pattern_audio(text, seconds_per_char=0.05) for text in texts)
+    assert [event["segment"] for event in client.named("audio")] == sorted(e["segment"] for e in client.named("audio"))
+
+
+async def test_frames_are_joined_only_once_the_listener_is_ahead(launch):
+    service = launch({"seconds_per_char": 0.05, "pace": 4})
+    client = await speak(service, "x" * 160)
+    assert client.audio == pattern_audio("x" * 160, seconds_per_char=0.05)
+    assert len(client.named("audio")) < len(client.audio) / 4_096 / 3
+
+
+async def test_cancel_drops_the_rest_and_keeps_the_session_and_the_connection(launch):
+    service = launch(SLOW, CONNECTIONS_PER_KEY=1)
+    client = await reading(service, [f"This is sentence number {k}." for k in range(9)], max_chars=60)
+    await client.send("text", text="Never flushed")
+    await client.send("cancel")
+    await client.read("cancelled")
+    client.events.clear()
+    await (await client.say("Said in its place.")).finish()
+    assert (client.error, client.audio) == (None, pattern_audio("Said in its place.", seconds_per_char=0.05))
+    assert client.named("usage")[0]["segment"] == 9
+    stats = service.provider.stats()
+    assert ([charge["characters"] for charge in stats["billed"]], stats["connects"]) == ([26, 18], 1)
+    assert service.usage()["characters"] == 44
+
+
+async def test_leaving_pays_for_what_went_out_and_nothing_else(launch):
+    service = launch(SLOW, CONNECTIONS_PER_KEY=1)
+    playing = await reading(service, ["This sentence has gone out to the provider.", "This has not."])
+    queued = await (await (await session(service)).start()).say("Nor this.")
+    await queued.send("stop")
+    await queued.read("queued")
+    queued.vanish()
+    playing.vanish()
+    await until(lambda: service.usage()["units"])
+    stats = service.provider.stats()
+    assert (len(stats["billed"]), stats["open"], stats["abrupt"]) == (1, 1, 0)
+    assert [service.usage()[name] for name in ("characters", "units")] == [43, stats["units"]]
+
+
+async def test_a_slow_reader_holds_no_connection_and_loses_no_audio(launch):
+    service = launch({"seconds_per_char": 0.05}, CONNECTIONS_PER_KEY=1)
+    texts = [f"{k:03} " * 50 for k in range(30)]
+    slow = await stalled(service, texts)
+    await until(lambda: service.metric("buffered_bytes") > 2**20)
+    assert (await speak(service, "Meanwhile.")).error is None
+    assert len(service.provider.stats()["billed"]) < 8
+    assert (await slow.finish()).audio == b"".join(pattern_audio(text, seconds_per_char=0.05) for text in texts)
+
+
+async def test_a_reader_that_makes_no_progress_is_dropped_and_told(launch):
+    service = launch({"seconds_per_char": 0.05}, STALL_SECONDS=1)
+    client = await stalled(service, ["x" * 2_000] * 3)
+    await until(lambda: service.metric("buffered_bytes") > 0)
+    await until(lambda: service.metric("buffered_bytes") == 0)
+    await client.read()
+    assert (client.error, "none was read" in client.message) == ("limit_exceeded", True)
+    assert service.usage()["characters"] <= 4_000
+
+
+async def test_buffers_are_capped_for_a_session_and_for_the_service(launch):
+    for setting, cause in ("SESSION_BUFFER_MB", "Read it faster"), ("BUFFER_MB", "furthest behind"):
+        service = launch({"seconds_per_char": 0.05}, DATABASE_URL=f"sqlite:///{setting}.db", **{setting: 2})
+        client = await stalled(service, ["x" * 2_000])
+        await until(lambda service=service: service.usage()["units"])
+        assert service.metric("buffered_bytes") == 0
+        await client.read()
+        assert (client.error, cause in client.message) == ("limit_exceeded", True)
