@@ -1,0 +1,1 @@
+"""Runs ticketsvc beside its alternatives. The command is scripts/bench."""

@@ -1,0 +1,26 @@
+"""The measures by name. A measure's docstring is its method, and is printed above its figures."""
+
+from collections.abc import Awaitable, Callable
+
+from bench.measures import capacity, cpu, growth, http_routes, latency, memory, page, storage
+from bench.report import Row
+from bench.rig import Rig
+
+MEASURES: dict[str, Callable[[Rig], Awaitable[list[Row] | str]]] = {
+    "first-audio": latency.first_audio,
+    "cache": latency.cache_hit,
+    "chat": capacity.chat,
+    "overload": capacity.overload,
+    "utterance-cpu": cpu.utterances,
+    "ticket-cpu": cpu.tickets,
+    "memory": memory.idle,
+    "http-speech": http_routes.speech,
+    "voices": http_routes.voices,
+    "long-session": growth.long_session,
+    "segment-queue": growth.segment_queue,
+    "listener-queue": growth.listener_queue,
+    "ledger": storage.large_ledger,
+    "postgres": storage.postgres,
+    "start-up": latency.start_up,
+    "page": page.splitter_and_player,
+}
