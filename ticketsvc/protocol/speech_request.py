@@ -10,6 +10,7 @@ from ticketsvc.protocol.voice import SAMPLE_RATE, SPEED_RANGE
 CONTENT_TYPES = {"mp3": "audio/mpeg", "wav": "audio/wav", "pcm": "audio/pcm"}
 CREDITS_HEADER = "X-OpenAPI-Credits-Used"
 QUOTA_HEADER = "X-OpenAPI-Quota-Remaining"
+NO_REFERENCES = "references can't be honoured: the provider takes no reference audio. Use reference_id."
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +28,7 @@ class SpeechRequest:
     def from_fish(cls, body: Fields, model_header: str | None) -> Self:
         prosody = body.nested("prosody")
         if body.values.get("references"):
-            raise invalid("references can't be honoured: the provider takes no reference audio. Use reference_id.")
+            raise invalid(NO_REFERENCES)
         if body.values.get("sample_rate") not in (None, SAMPLE_RATE):
             raise invalid(f"sample_rate can't be honoured: the provider only speaks at {SAMPLE_RATE} Hz.")
         if prosody.values.get("volume"):

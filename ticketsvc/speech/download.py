@@ -18,26 +18,30 @@ class Download:
         self._request = request
         self._chunks = Chunks(Backlog(buffers, self.abandon))
         self._changed = asyncio.Event()
-        self._failure: Refusal | None = None
+        self._failure: Exception | None = None
+        self._queued: asyncio.Task[None] | None = None
         self._is_done = self._is_abandoned = False
 
     async def run(self, account: Account, wait_seconds: float) -> None:
         """Once the request has gone out this runs to its end, reader or no reader, to learn the charge."""
+        if self._is_abandoned:
+            return
+        self._queued = asyncio.current_task()
         try:
             async with self._http.place(wait_seconds):
-                if not self._is_abandoned:
-                    entry = await account.reserve(self._request.voice, len(self._request.text))
-                    ending = await with_retries(self._attempt)
-                    account.settle(entry, ending)
-                    if ending.fault:
-                        raise ending.fault.as_refusal(billed=ending.billed)
-        except Refusal as refusal:
-            self._failure = self._failure or refusal
-        self._is_done = True
+                self._queued = None
+                entry = await account.reserve(self._request.voice, len(self._request.text))
+                ending = await with_retries(self._attempt)
+                account.settle(entry, ending)
+                if ending.fault:
+                    raise ending.fault.as_refusal(billed=ending.billed)
+        except Exception as error:
+            self._failure = self._failure or error
+        self._queued, self._is_done = None, True
         self._changed.set()
 
     async def read(self) -> bytes:
-        """The next audio, or nothing at its end. Raises the Refusal that cut it short."""
+        """The next audio, or nothing at its end. Raises whatever cut it short."""
         while not (self._chunks or self._is_done or self._is_abandoned):
             self._changed.clear()
             await self._changed.wait()
@@ -47,6 +51,8 @@ class Download:
 
     def abandon(self, refusal: Refusal | None = None) -> None:
         self._is_abandoned, self._failure = True, refusal or self._failure
+        if self._queued:
+            self._queued.cancel()
         self._chunks.clear()
         self._changed.set()
 

@@ -75,9 +75,10 @@ class ProviderHttp:
                 if not (ending := _refusal_in(reply, units)):
                     is_plain = "content-encoding" not in reply.headers
                     on_head(Head(units, _header_count(reply, "content-length") if is_plain else None))
+                    fault: Fault | None = Fault(Kind.FATAL, "answered 200 with no audio")
                     async for chunk in reply.aiter_bytes():
                         on_audio(chunk)
-                    fault = None if reply.num_bytes_downloaded else Fault(Kind.FATAL, "answered 200 with no audio")
+                        fault = None
                     ending = Ending(fault, billed=True, units=units)
         except (httpx.HTTPError, TimeoutError) as error:
             ending = Ending(faults.from_network(error), billed=not isinstance(error, _NOT_SENT), units=units)
@@ -137,6 +138,8 @@ def _refusal_in(reply: httpx.Response, units: int | None) -> Ending | None:
     fault = faults.from_status(status)
     if status in (400, 404, 413, 422):
         return Ending(fault._replace(kind=Kind.REJECTED))
+    if status == 403:  # a firewall's, or about this one request: no reason to rest the key for the relay too
+        return Ending(fault._replace(kind=Kind.FATAL))
     return Ending(fault, billed=not 300 <= status < 500 and status != 503, units=units)
 
 

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ticketsvc.asgi import bearer_token, error_response, read_fields
 from ticketsvc.claims import Claims
 from ticketsvc.errors import Refusal
-from ticketsvc.protocol.speech_request import CONTENT_TYPES, CREDITS_HEADER, QUOTA_HEADER, SpeechRequest
+from ticketsvc.protocol.speech_request import CONTENT_TYPES, CREDITS_HEADER, NO_REFERENCES, QUOTA_HEADER, SpeechRequest
 from ticketsvc.runtime import Runtime
 from ticketsvc.speech.buffers import too_slow
 from ticketsvc.speech.download import Download
@@ -20,8 +20,13 @@ from ticketsvc.web.endpoint import as_refusal, identify, report
 
 async def fish_speech(runtime: Runtime, request: Request) -> ASGIApp:
     claims = await identify(runtime, request, bearer_token(request))
-    speech = SpeechRequest.from_fish(await read_fields(request), request.headers.get("model"))
-    return SpeechResponse(runtime, request, claims, speech)
+    try:
+        body = await read_fields(request)
+    except Refusal as refusal:
+        if refusal.status == 413:  # no text is that long, and nearly every recording is
+            raise Refusal(refusal.code, f"{refusal.message} {NO_REFERENCES}", status=413) from None
+        raise
+    return SpeechResponse(runtime, request, claims, SpeechRequest.from_fish(body, request.headers.get("model")))
 
 
 async def openai_speech(runtime: Runtime, request: Request) -> ASGIApp:
@@ -57,20 +62,23 @@ class SpeechResponse:
         try:
             account = await runtime.gate.admit(self._claims, self)
             runtime.studio.tasks.spawn(self._download.run(account, runtime.settings.queue_seconds))
-            await self._stream(account, send)
-            outcome = "left" if self._has_left else "completed"
+            outcome = await self._stream(account, send)
         except Exception as error:
             outcome = as_refusal(error, self._request)
-            # Once the body has begun, leaving it unended makes the server cut the connection, as it should.
-            if not self._has_begun:
-                await error_response(self._request, outcome)(scope, receive, send)
         finally:
             watching.cancel()
             self._download.abandon()
             runtime.gate.leave(self)
         report(runtime, self._request, "synthesis", outcome, characters=account.spent if account else 0)
+        if isinstance(outcome, Refusal) and self._has_begun:
+            await _cut(send)
+        elif isinstance(outcome, Refusal):
+            response = error_response(self._request, outcome)
+            if not outcome.retryable:  # OpenAI's clients would repeat a 500, and be billed each time
+                response.headers["X-Should-Retry"] = "false"
+            await response(scope, receive, send)
 
-    async def _stream(self, account: Account, send: Send) -> None:
+    async def _stream(self, account: Account, send: Send) -> str:
         audio = await self._download.read()
         headers = {
             "Content-Type": CONTENT_TYPES[self._speech.format],
@@ -89,6 +97,8 @@ class SpeechResponse:
                 audio = await self._download.read()
             if not self._has_left:
                 await self._send_body(send, b"")
+                return "completed"
+        return "left"
 
     async def _send_body(self, send: Send, audio: bytes) -> None:
         seconds = self._runtime.settings.stall_seconds
@@ -103,3 +113,13 @@ class SpeechResponse:
             pass
         self._has_left = True
         self._download.abandon()
+
+
+async def _cut(send: Send) -> None:
+    """Drops the connection, so that a body cut short doesn't look complete.
+
+    ASGI has no message for that. A server drops a response that is left unfinished, but a host's
+    `@app.middleware("http")` would finish it for us. A body that is not bytes fails wherever it is written.
+    """
+    with contextlib.suppress(Exception):
+        await send({"type": "http.response.body", "body": object(), "more_body": True})
