@@ -59,7 +59,7 @@ class TicketService:
         scope = request.scope
         path = self._find_mount(getattr(scope.get("router"), "routes", ()))
         if path is None:
-            raise SetupError("Can't tell where ticketsvc is served. Mount tts.app in this app, or set PUBLIC_URL.")
+            raise SetupError("Can't tell where tts.app is served. Mount it in this app, or set TICKETSVC_PUBLIC_URL.")
         return str(scope.get("app_root_path", scope.get("root_path", ""))).rstrip("/") + path
 
     def _find_mount(self, routes: Sequence[BaseRoute]) -> str | None:

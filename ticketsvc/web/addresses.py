@@ -3,6 +3,7 @@
 import functools
 import ipaddress
 import re
+from urllib.parse import quote
 
 from starlette.requests import HTTPConnection
 
@@ -38,7 +39,7 @@ def base_url(connection: HTTPConnection, settings: Settings, prefix: str | None 
         raise invalid("The Host header is missing or malformed.")
     scheme = connection.headers.get("x-forwarded-proto") or connection.scope["scheme"]
     prefix = connection.scope.get("root_path", "") if prefix is None else prefix
-    return f"{'https' if scheme.lower().startswith(('https', 'wss')) else 'http'}://{host}{prefix.rstrip('/')}"
+    return f"{'https' if scheme.lower().startswith(('https', 'wss')) else 'http'}://{host}{quote(prefix.rstrip('/'))}"
 
 
 def origin_of(url: str) -> str:

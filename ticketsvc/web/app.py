@@ -40,6 +40,8 @@ class App:
             self._inner = ProxyHeadersMiddleware(self._inner, list(settings.trusted_proxies))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan":
+            scope = _take_over(scope)
         scope[RUNTIME] = self.runtime
         scope.setdefault("app", self)  # with this, the router raises its 404 and 405, so that we can word them
         if self.runtime is None and scope["type"] != "lifespan":
@@ -53,6 +55,25 @@ class App:
             response = error_response(HTTPConnection(scope), refusal)
             response.headers.update(error.headers or {})
             await response(scope, receive, send)
+
+
+def _take_over(theirs: Scope) -> Scope:
+    """Our own copy of a request's scope, put right for whatever it is mounted in."""
+    ours = dict(theirs)
+    theirs["query_string"] = b""  # the server logs this, and a client may wrongly put its ticket there
+    # FastAPI(root_path=...) doesn't add its prefix to the path, as a server does, and no mounted route then matches.
+    if not ours["path"].startswith(ours.get("root_path", "")):
+        ours["path"] = ours.get("app_root_path", "") + ours["path"]
+    return ours
+
+
+def _without_bare_options(app: ASGIApp) -> ASGIApp:
+    """CORS answers the preflights. Any other OPTIONS must not reach a handler, which would act on it."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        await (Response(status_code=204) if scope["method"] == "OPTIONS" else app)(scope, receive, send)
+
+    return guarded
 
 
 class _BrowserFiles(StaticFiles):
@@ -84,7 +105,8 @@ def _routes(settings: Settings) -> list[BaseRoute]:
     def route(method: str, path: str, handler: Any, *, cross_origin: bool = False) -> Route:
         endpoint: ASGIApp = Endpoint(handler)
         if cross_origin:
-            return Route(path, endpoint, methods=[method, "OPTIONS"], middleware=[cors])
+            middleware = [cors, Middleware(_without_bare_options)]
+            return Route(path, endpoint, methods=[method, "OPTIONS"], middleware=middleware)
         return Route(path, endpoint, methods=[method])
 
     routes: list[BaseRoute] = [
