@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from typing import Any
 
 from ticketsvc import logs
@@ -18,15 +19,16 @@ _PAGES_AT_ONCE = 6
 
 
 class VoiceList:
-    def __init__(self, http: ProviderHttp) -> None:
+    def __init__(self, http: ProviderHttp, clock: Callable[[], float] = time.monotonic) -> None:
         self._http = http
+        self._clock = clock
         self._voices: dict[str, Voice] | None = None
         self._stale_at = 0.0
         self._reading: asyncio.Task[None] | None = None
 
     async def get(self) -> dict[str, Voice]:
         """Voices by id. Only the first call waits for the provider: later ones get the last copy meanwhile."""
-        if not self._reading and time.monotonic() >= self._stale_at:
+        if not self._reading and self._clock() >= self._stale_at:
             self._reading = asyncio.create_task(self._renew())
         if self._voices is None and self._reading:
             await asyncio.shield(self._reading)
@@ -41,10 +43,10 @@ class VoiceList:
     async def _renew(self) -> None:
         try:
             self._voices = await read_voices(self._http)
-            self._stale_at = time.monotonic() + _FRESH_SECONDS
+            self._stale_at = self._clock() + _FRESH_SECONDS
         except ProviderError as error:
             logs.warning("voice_list_failed", detail=error.fault.detail)
-            self._stale_at = time.monotonic() + _RETRY_SECONDS
+            self._stale_at = self._clock() + _RETRY_SECONDS
         finally:
             self._reading = None
 
