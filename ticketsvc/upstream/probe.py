@@ -1,0 +1,74 @@
+"""One provider session driven step by step, with a record of what the service's own connection would not keep."""
+
+import asyncio
+import time
+from typing import NamedTuple
+
+from ticketsvc.protocol.limits import TEST_VOICE
+from ticketsvc.protocol.voice import VoiceSettings
+from ticketsvc.upstream.connection import Connection, Endpoint, State
+from ticketsvc.upstream.faults import Ending, Fault
+from ticketsvc.upstream.keys import ProviderKey
+from ticketsvc.upstream.link import Event
+
+_STRAGGLER_SECONDS = 0.5
+
+
+class Heard(NamedTuple):
+    ending: Ending
+    size: int
+    first_audio_seconds: float
+    seconds: float
+    usage: Event | None
+    is_reusable: bool
+
+
+class Probe(Connection):
+    """A connection that is its own observer and sink."""
+
+    def __init__(self, endpoint: Endpoint, key: ProviderKey) -> None:
+        super().__init__(endpoint, key, VoiceSettings(TEST_VOICE, "pcm"), self)
+        self.latest: dict[str, Event] = {}
+        """The last event of each name."""
+        self._started: asyncio.Future[Fault | None] = asyncio.get_running_loop().create_future()
+        self._arrivals: list[tuple[float, int]] = []
+
+    async def start(self) -> Fault | None:
+        self.open()
+        return await self._started
+
+    async def say(self, text: str) -> Heard:
+        self.latest.pop("usage", None)
+        self._arrivals.clear()
+        sent = time.monotonic()
+        ending = await self.speak(text, self)
+        ended = time.monotonic()
+        await asyncio.sleep(_STRAGGLER_SECONDS)
+        first = self._arrivals[0][0] if self._arrivals else ended
+        size = sum(size for _, size in self._arrivals)
+        return Heard(ending, size, first - sent, ended - sent, self.latest.get("usage"), self.state is State.IDLE)
+
+    async def finish(self) -> bool:
+        """Whether the provider ended the session in order."""
+        self.retire()
+        await self.gone
+        return "finish" in self.latest
+
+    def events_received(self, events: list[Event]) -> None:
+        self.latest |= {str(event.get("event")): event for event in events}
+        super().events_received(events)
+
+    def opened(self, connection: Connection) -> None:
+        self._started.set_result(None)
+
+    def open_failed(self, connection: Connection, fault: Fault) -> None:
+        self._started.set_result(fault)
+
+    def closed(self, connection: Connection) -> None:
+        """`gone` tells of this."""
+
+    def audio(self, data: bytes, sample_rate: int) -> None:
+        self._arrivals.append((time.monotonic(), len(data)))
+
+    def warning(self, code: str) -> None:
+        """A warning spoils nothing."""
