@@ -35,10 +35,12 @@ def _read_file(path: Path) -> dict[str, str]:
     for binding in parse_stream(io.StringIO(text)):
         name, value = binding.key or "", binding.value
         is_odd = PREFIX in name.upper() and not re.fullmatch(rf"{PREFIX}[A-Z0-9_]+", name)
+        blank = binding.original.string.removesuffix(binding.original.string.lstrip())
+        line = binding.original.line + blank.count("\n")
         if binding.error or is_odd or (name and value is None):
-            blank = binding.original.string.removesuffix(binding.original.string.lstrip())
-            line = binding.original.line + blank.count("\n")
             raise SetupError(f"{path}, line {line}: expected NAME=value, in capitals and with any quotes closed.")
+        if name.startswith(PREFIX) and re.search(r"\$\{|^\$[A-Z_(]", value or ""):  # or the name would be the secret
+            raise SetupError(f"{path}, line {line}: variables and commands are not expanded. Write the value itself.")
         if value is not None:
             values[name] = value
     return values
