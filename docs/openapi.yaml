@@ -1,0 +1,320 @@
+openapi: 3.1.0
+info:
+  title: ticketsvc
+  version: 0.1.0
+  description: >-
+    Tickets, speech and voices over HTTP. Any JSON request body may be sent as application/msgpack instead, and a null
+    field counts as absent. The WebSocket at /v1/tts/live is described in relay.md.
+servers:
+  - url: http://127.0.0.1:8000
+security:
+  - appKey: []
+
+paths:
+  /v1/tickets:
+    post:
+      operationId: createTicket
+      summary: Issue a ticket for one session or one synthesis
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/TicketRequest" }
+            example: { subject: user-42, max_chars: 2000 }
+      responses:
+        "201":
+          description: The ticket
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Ticket" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/tickets/{id}:
+    delete:
+      operationId: revokeTicket
+      summary: Refuse a ticket and end its session
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema: { type: string, pattern: "^[0-9a-f]{32}$" }
+          example: 6f1c0de2a97b4e05b3d8c41a7e92f560
+      responses:
+        "204": { description: Revoked }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/revocations:
+    post:
+      operationId: revokeSubject
+      summary: Revoke every ticket issued to a subject so far
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [subject]
+              properties:
+                subject: { $ref: "#/components/schemas/Subject" }
+            example: { subject: user-42 }
+      responses:
+        "204": { description: Revoked }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/usage:
+    get:
+      operationId: getUsage
+      summary: What the app, or one of its subjects, has spent
+      parameters:
+        - { name: subject, in: query, schema: { type: string } }
+      responses:
+        "200":
+          description: In all, and by UTC day
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Usage" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/tts:
+    post:
+      operationId: speak
+      summary: Speech, in fish.audio's request shape
+      security: [{ ticket: [] }, { appKey: [] }]
+      parameters:
+        - { name: model, in: header, description: An engine label, schema: { type: string }, example: s2.1-pro }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/SpeechRequest" }
+            example: { text: Hello., reference_id: 00a1b221-6137-4b73-ad62-b0cbce134167 }
+      responses:
+        "200": { $ref: "#/components/responses/Audio" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/audio/speech:
+    post:
+      operationId: speakOpenAi
+      summary: Speech, in OpenAI's request shape
+      security: [{ ticket: [] }, { appKey: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/OpenAiSpeechRequest" }
+            example: { model: tts-1, input: Hello., voice: 00a1b221-6137-4b73-ad62-b0cbce134167 }
+      responses:
+        "200": { $ref: "#/components/responses/Audio" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /api/open/v1/voices:
+    get:
+      operationId: listVoices
+      summary: The voices that the caller may use. Doesn't spend a ticket
+      security: [{ ticket: [] }, { appKey: [] }]
+      parameters:
+        - { name: page, in: query, schema: { type: integer, minimum: 1, default: 1 } }
+        - { name: pageSize, in: query, description: Capped at 1000, schema: { type: integer, minimum: 1, default: 100 } }
+        - { name: includePersonal, in: query, description: For app keys, schema: { type: boolean, default: false } }
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/VoicePage" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether the process runs
+      security: []
+      responses:
+        "200": { $ref: "#/components/responses/Status" }
+
+  /readyz:
+    get:
+      operationId: readiness
+      summary: Whether it can take sessions
+      security: []
+      responses:
+        "200": { $ref: "#/components/responses/Status" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Prometheus metrics. 404 while TICKETSVC_METRICS_TOKEN is unset
+      security: [{ metricsToken: [] }]
+      responses:
+        "200":
+          description: The text exposition format
+          content:
+            text/plain:
+              schema: { type: string }
+        default: { $ref: "#/components/responses/Error" }
+
+components:
+  securitySchemes:
+    appKey: { type: http, scheme: bearer, description: From `ticketsvc keys create`. Starts with tsk_ }
+    ticket: { type: http, scheme: bearer, description: From POST /v1/tickets }
+    metricsToken: { type: http, scheme: bearer, description: The value of TICKETSVC_METRICS_TOKEN }
+
+  responses:
+    Audio:
+      description: Streamed audio. A failure after the first byte drops the connection
+      headers:
+        X-OpenAPI-Credits-Used:
+          description: The provider's units for this request, if it stated them
+          schema: { type: integer }
+        X-OpenAPI-Quota-Remaining:
+          description: Characters left in the caller's tightest budget, if it has one
+          schema: { type: integer }
+      content:
+        audio/mpeg: {}
+        audio/wav: {}
+        audio/pcm: {}
+    Status:
+      description: All is well
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              status: { type: string }
+    Error:
+      description: A refusal or a failure
+      headers:
+        Retry-After:
+          description: Seconds. Only on an error that is safe to retry
+          schema: { type: integer }
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Error" }
+
+  schemas:
+    Subject: { type: [string, integer], minLength: 1, maxLength: 256, description: The app's own id for a user }
+
+    TicketRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        subject: { $ref: "#/components/schemas/Subject" }
+        ttl: { type: integer, minimum: 1, maximum: 600, default: 60 }
+        max_seconds: { type: integer, minimum: 1, maximum: 86400, default: 1800 }
+        max_chars: { type: integer, minimum: 1, maximum: 50000, description: "By default 10000, or the length of text" }
+        daily_chars: { type: integer, minimum: 0, maximum: 1000000000000, description: Needs a subject }
+        voices: { type: array, minItems: 1, maxItems: 100, items: { type: string } }
+        formats: { type: array, minItems: 1, maxItems: 100, items: { type: string, enum: [mp3, wav, pcm, opus] } }
+        origin: { type: string, description: The only page origin that may use it }
+        text: { type: string, maxLength: 5000, description: The only text that it may speak }
+        cache: { type: boolean, default: true }
+
+    Ticket:
+      type: object
+      properties:
+        ticket: { type: string }
+        id: { type: string }
+        url: { type: string, description: The relay's WebSocket URL }
+        expires_in: { type: integer }
+        expires_at: { type: integer, description: Unix time }
+        limits:
+          type: object
+          properties:
+            max_chars: { type: integer }
+            max_seconds: { type: integer }
+            daily_chars: { type: [integer, "null"] }
+            voices: { type: [array, "null"], items: { type: string } }
+            formats: { type: [array, "null"], items: { type: string } }
+            origin: { type: [string, "null"] }
+            text_bound: { type: boolean }
+            text_event_chars: { type: integer }
+            segment_chars: { type: integer }
+            session_chars: { type: integer }
+
+    Usage:
+      type: object
+      properties:
+        characters: { type: integer }
+        units: { type: integer }
+        segments: { type: integer }
+        cached: { type: integer, description: How many of the segments came from the cache }
+        days:
+          type: array
+          items:
+            type: object
+            properties:
+              day: { type: string, format: date }
+              app: { type: string }
+              characters: { type: integer }
+              units: { type: integer }
+              segments: { type: integer }
+              cached: { type: integer }
+
+    SpeechRequest:
+      type: object
+      description: Other fields are ignored, except for references, prosody.volume and another sample_rate
+      required: [text, reference_id]
+      properties:
+        text: { type: string, maxLength: 5000 }
+        reference_id: { type: string, description: A voice id }
+        format: { type: string, default: mp3, description: "mp3, wav or pcm. Anything else gives mp3" }
+        prosody:
+          type: object
+          properties:
+            speed: { type: number, minimum: 0.5, maximum: 2 }
+        speed: { type: number, minimum: 0.5, maximum: 2 }
+        temperature: { type: number, minimum: 0, maximum: 2 }
+        top_p: { type: number, minimum: 0, maximum: 2 }
+        normalize: { type: boolean }
+
+    OpenAiSpeechRequest:
+      type: object
+      required: [input, voice]
+      properties:
+        input: { type: string, maxLength: 5000 }
+        voice: { type: [string, object], description: "A voice id, or an object with it as id" }
+        model: { type: string, description: An engine label }
+        response_format: { type: string, enum: [mp3, wav], default: mp3 }
+        speed: { type: number, minimum: 0.5, maximum: 2 }
+
+    VoicePage:
+      type: object
+      properties:
+        total: { type: integer }
+        page: { type: integer }
+        pageSize: { type: integer }
+        totalPages: { type: integer }
+        items:
+          type: array
+          items:
+            type: object
+            properties:
+              voiceId: { type: string }
+              title: { type: [string, "null"] }
+              description: { type: [string, "null"] }
+              isPersonal: { type: boolean }
+              primaryLanguage: { type: [string, "null"] }
+              languages: { type: array, items: { type: string } }
+
+    Error:
+      type: object
+      properties:
+        code:
+          type: string
+          enum:
+            - unauthorized
+            - ticket_expired
+            - ticket_used
+            - forbidden
+            - invalid_request
+            - limit_exceeded
+            - quota_exceeded
+            - rate_limited
+            - busy
+            - provider_unavailable
+            - provider_failed
+            - restarting
+            - internal_error
+        message: { type: string }
+        requestId: { type: string }
