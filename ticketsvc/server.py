@@ -13,60 +13,63 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from ticketsvc.asgi import BODY_SECONDS
 from ticketsvc.errors import SetupError
 from ticketsvc.protocol.limits import FRAME_BYTES
 
-HEADER_SECONDS = 10
+REQUEST_SECONDS = BODY_SECONDS + 2
 HEADER_BYTES = 64 * 1024
 
 
-class _BoundedHeaders(HttpToolsProtocol):
-    """uvicorn would wait for a request's headers for ever, and hold any amount of them."""
+class _BoundedRequests(HttpToolsProtocol):
+    """uvicorn would wait for a request for ever, and hold any amount of headers."""
 
     _header_bytes: int | None = 0
-    _header_timer: asyncio.TimerHandle | None = None
+    _deadline: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._await_headers()
+        self._start_clock()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._stop_waiting()
+        self._stop_clock()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
+        self._start_clock()
         if self._header_bytes is not None:
             self._header_bytes += len(data)
         super().data_received(data)
-        if self._header_bytes is not None:
-            if self._header_bytes > HEADER_BYTES:
-                self.send_400_response("The request's headers are too large.")
-            elif self._header_bytes:
-                self._await_headers()
+        if (self._header_bytes or 0) > HEADER_BYTES:
+            self.send_400_response("The request's headers are too large.")
+
+    def on_message_begin(self) -> None:
+        self._start_clock()
+        super().on_message_begin()
 
     def on_headers_complete(self) -> None:
         self._header_bytes = None
-        self._stop_waiting()
         super().on_headers_complete()
 
     def on_message_complete(self) -> None:
         self._header_bytes = 0
+        self._stop_clock()
         super().on_message_complete()
 
-    def _await_headers(self) -> None:
-        self._header_timer = self._header_timer or self.loop.call_later(HEADER_SECONDS, self.transport.abort)
+    def _start_clock(self) -> None:
+        self._deadline = self._deadline or self.loop.call_later(REQUEST_SECONDS, self.transport.abort)
 
-    def _stop_waiting(self) -> None:
-        if self._header_timer:
-            self._header_timer.cancel()
-            self._header_timer = None
+    def _stop_clock(self) -> None:
+        if self._deadline:
+            self._deadline.cancel()
+            self._deadline = None
 
 
 class Server(uvicorn.Server):
     def __init__(self, app: ASGIApp, drain: Callable[[], Awaitable[None]] | None = None, **options: Any) -> None:
         config = uvicorn.Config(
             app,
-            http=_BoundedHeaders,
+            http=_BoundedRequests,
             ws_max_size=FRAME_BYTES,
             ws_per_message_deflate=False,
             ws_ping_interval=20,  # keeps quiet sessions open through a proxy
