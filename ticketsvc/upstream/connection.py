@@ -19,6 +19,7 @@ from ticketsvc.upstream.utterance import Sink, Utterance
 
 STOP_SECONDS = 3
 _SILENCE_SECONDS = 3
+_STRAGGLER_SECONDS = 0.2  # after a `usage` that doesn't say how much audio there was
 _PING_SECONDS = 20
 _LONGEST_NAP = 0.4
 _SHORTEST_NAP = 0.02
@@ -95,6 +96,8 @@ class Connection:
             self._become(State.CLOSING, self._endpoint.timeout if is_patient else STOP_SECONDS, self.give_up)
 
     def give_up(self) -> None:
+        if self.state is not State.CLOSING:
+            self._link.send({"event": "stop"})
         self._fail(Fault(Kind.TRANSIENT, "did not answer in time"))
 
     def wake(self) -> None:
@@ -184,11 +187,11 @@ class Connection:
         if not self._speaking:
             return
         utterance, now = self._speaking[0], time.monotonic()
-        if utterance.is_over:
-            self._end_segment(utterance.finished())
-            self._rest()
+        if utterance.is_over and utterance.is_counted:
+            self._complete_segment()
+        elif utterance.is_over and self.state is State.BUSY:
+            self._become(State.BUSY, _STRAGGLER_SECONDS, self._complete_segment)
         elif now - utterance.sent_at > 60 + utterance.characters:  # far slower than anyone speaks
-            self.retire()
             self.give_up()
         elif self.state is State.CLOSING:
             self._become(State.CLOSING, self._endpoint.timeout, self.give_up)
@@ -198,6 +201,11 @@ class Connection:
             # If `usage` never comes, `stop` draws a `finish`. It does no harm if the provider is only slow.
             self._become(State.BUSY, min(_SILENCE_SECONDS, self._endpoint.timeout), self.retire)
             self._consider_nap(utterance.received, now - utterance.first_audio_at)
+
+    def _complete_segment(self) -> None:
+        if self._speaking:
+            self._end_segment(self._speaking[0].finished())
+            self._rest()
 
     def _consider_nap(self, received: int, elapsed: float) -> None:
         """Lets frames gather while the listener has plenty to play, since a wake-up costs more than a frame."""

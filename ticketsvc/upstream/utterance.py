@@ -27,6 +27,7 @@ class Utterance:
         if self.first_audio_at is None:
             self.first_audio_at = now
         self.received += size
+        self.in_doubt |= self._has_usage and not self.is_counted
         self._compare()
 
     def add_usage(self, event: dict[str, Any]) -> None:
@@ -39,6 +40,11 @@ class Utterance:
     @property
     def is_over(self) -> bool:
         return self._has_usage and not self.in_doubt and self._promised in (None, self.received)
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether the provider has said how many bytes there are."""
+        return self._promised is not None
 
     def finished(self) -> Ending:
         """Its ending, once it is over or the provider has sent `finish`."""
