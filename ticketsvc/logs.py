@@ -8,6 +8,8 @@ import traceback
 from pathlib import Path
 from typing import Any
 
+from ticketsvc.errors import Code, Refusal
+
 logger = logging.getLogger("ticketsvc")
 
 # uvicorn calls these errors, but they are a client's doing, or a cut body that has a line of its own.
@@ -37,6 +39,14 @@ def warning(event: str, **fields: Any) -> None:
 
 def bug(error: BaseException, **fields: Any) -> None:
     logger.error(Line("internal_error", fields | _describe(error)))
+
+
+def as_refusal(error: Exception, **fields: Any) -> Refusal:
+    """Anything but a Refusal is a bug, which is logged and kept from the client."""
+    if isinstance(error, Refusal):
+        return error
+    bug(error, **fields)
+    return Refusal(Code.INTERNAL_ERROR, "The service failed. Its log has the details.")
 
 
 def _describe(error: BaseException) -> dict[str, Any]:

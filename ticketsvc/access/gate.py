@@ -115,7 +115,8 @@ class Gate:
     def _take_place(self, claims: Claims, guest: Guest) -> None:
         if self.is_draining:
             raise restarting()
-        if len(self.guests) >= self._settings.max_sessions:
+        # Anonymous visitors leave half of the places to apps.
+        if len(self.guests) >= self._settings.max_sessions / (2 if claims.is_anonymous else 1):
             raise Refusal(Code.BUSY, "The service has as many sessions as it can take. Try again shortly.")
         most = self._settings.max_sessions_per_subject
         if claims.subject and self._per_subject[claims.app, claims.subject] >= most:

@@ -17,6 +17,7 @@ from ticketsvc.speech.synthesis import Studio
 
 QUEUED_SEGMENTS = 2_000
 _BEHIND_BYTES = 1024 * 1024
+_BEHIND_SEGMENTS = 32
 _POSITION_SECONDS = 0.25
 
 
@@ -151,7 +152,9 @@ class Listener:
 
     def _may_begin(self) -> bool:
         jobs = self.playback.jobs
-        has_room = self.backlog.size <= _BEHIND_BYTES and len(jobs) <= MOST_AT_ONCE
+        has_room = (
+            self.backlog.size <= _BEHIND_BYTES and len(self._begun) < _BEHIND_SEGMENTS and len(jobs) <= MOST_AT_ONCE
+        )
         return has_room and all(job.sent_at is not None for job in jobs)
 
     def _note_backlog(self) -> None:

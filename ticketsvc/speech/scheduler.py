@@ -1,6 +1,7 @@
 """Carries out the policy of `ranking` and `placement` on the pool's real connections."""
 
 import asyncio
+import itertools
 import time
 from typing import NamedTuple, Protocol
 
@@ -12,7 +13,7 @@ from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.settings import Settings
 from ticketsvc.speech.demand import Job, Playback, Timings
 from ticketsvc.speech.placement import Placement
-from ticketsvc.speech.ranking import Ranker
+from ticketsvc.speech.ranking import Ranker, Ranking
 from ticketsvc.store.database import Database
 from ticketsvc.upstream.connection import Connection, Endpoint, State
 from ticketsvc.upstream.faults import ALL_KEYS_RESTING, Ending, Fault, Kind
@@ -22,6 +23,8 @@ from ticketsvc.upstream.utterance import Sink
 
 _TICK_SECONDS = 0.05
 _WISH_SECONDS = 1.0
+_LONG_QUEUE = 32
+_RANK_SECONDS_PER_JOB = 0.0001
 
 
 class Waiter(Sink, Protocol):
@@ -50,6 +53,7 @@ class Scheduler:
         self._metrics = metrics
         self._loop = asyncio.get_running_loop()
         self._ranker = Ranker(self.timings)
+        self._ranking, self._ranked_at = Ranking(), 0.0
         self._running: list[Job] = []
         self._rejected: TTLCache[VoiceSettings, Fault] = TTLCache(4_096, 10)
         self._recent: TTLCache[VoiceSettings, bool] = TTLCache(256, 0.9 * settings.provider_idle_seconds)
@@ -116,11 +120,29 @@ class Scheduler:
         self._is_plan_due, self._next_plan = False, None
         if self._is_closed:
             return
-        now, pool = time.monotonic(), self.pool
-        self._clear_out(now)
-        room = pool.room()
-        ranking = self._ranker.rank(now, self.waiting, self._running, len(pool.connections) + room)
-        plan = Placement(now, pool.connections, room, self.timings).plan(ranking, list(self._warm_ups))
+        now = time.monotonic()
+        self._retire_unwanted()
+        head = list(itertools.islice((job for job in self._ranking.needy if job in self.waiting), _LONG_QUEUE))
+        if len(head) == _LONG_QUEUE and now < self._ranked_at + _RANK_SECONDS_PER_JOB * len(self.waiting):
+            # Ranking a long queue again for every arrival and every free connection would be quadratic.
+            self._carry_out(Ranking(head, protected=self._ranking.protected), now)
+        else:
+            self._plan_afresh(now)
+        if self.waiting and not self._is_plan_due:
+            self._next_plan = self._loop.call_later(_TICK_SECONDS, self._plan)
+
+    def _plan_afresh(self, now: float) -> None:
+        self._end_waits(now)
+        capacity = len(self.pool.connections) + self.pool.room()
+        self._ranking, self._ranked_at = self._ranker.rank(now, self.waiting, self._running, capacity), now
+        for position, job in enumerate(self._carry_out(self._ranking, now), 1):
+            if job.silent_since < now - _TICK_SECONDS:
+                self.waiting[job].waiter.queued(position)
+
+    def _carry_out(self, ranking: Ranking, now: float) -> list[Job]:
+        """Returns the jobs that are left without a connection."""
+        pool = self.pool
+        plan = Placement(now, pool.connections, pool.room(), self.timings).plan(ranking, list(self._warm_ups))
         wanted = len(self._running) + len(ranking.needy) + len(ranking.held) + len(ranking.ahead)
         for job, connection in plan.sends:
             self._send(job, connection, now)
@@ -136,17 +158,15 @@ class Scheduler:
             connection.may_nap = not is_contended
             if is_contended:
                 connection.wake()
-        for position, job in enumerate(plan.unserved, 1):
-            if job.silent_since < now - _TICK_SECONDS:
-                self.waiting[job].waiter.queued(position)
-        if self.waiting and not self._is_plan_due:
-            self._next_plan = self._loop.call_later(_TICK_SECONDS, self._plan)
+        return plan.unserved
 
-    def _clear_out(self, now: float) -> None:
+    def _retire_unwanted(self) -> None:
         for connection in self.pool.connections:
             if connection.state is State.IDLE and isinstance(connection.owner, Playback) and connection.owner.is_gone:
                 connection.retire()
         self.pool.shed()
+
+    def _end_waits(self, now: float) -> None:
         all_keys_rest, accepted = self.pool.all_keys_rest, self.pool.ready_voices()
         for job in list(self.waiting):
             if all_keys_rest:

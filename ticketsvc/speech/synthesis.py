@@ -4,6 +4,7 @@ import time
 from collections.abc import Hashable
 from typing import Protocol
 
+from ticketsvc import logs
 from ticketsvc.background import Background
 from ticketsvc.errors import Refusal
 from ticketsvc.protocol.voice import SAMPLE_RATE
@@ -107,8 +108,8 @@ class Synthesis:
         failure: Refusal | None
         try:
             ending = await (self._pay_and_speak() if self.text else with_retries(self._attempt))
-        except Refusal as refusal:
-            ending, failure = Ending(), refusal
+        except Exception as error:
+            ending, failure = Ending(), logs.as_refusal(error)
         else:
             failure = ending.fault.as_refusal(billed=ending.billed) if ending.fault else None
         if ending.certain and self._key:

@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ticketsvc import logs
 from ticketsvc.asgi import bearer_token, error_response, request_id
 from ticketsvc.claims import Claims
-from ticketsvc.errors import Code, Refusal
+from ticketsvc.errors import Refusal
 from ticketsvc.runtime import Runtime
 from ticketsvc.web.addresses import client_address
 
@@ -43,10 +43,7 @@ async def identify_app(runtime: Runtime, request: Request) -> Claims:
 
 
 def as_refusal(error: Exception, connection: HTTPConnection) -> Refusal:
-    if isinstance(error, Refusal):
-        return error
-    logs.bug(error, request_id=request_id(connection))
-    return Refusal(Code.INTERNAL_ERROR, "The service failed. Its log has the details, under this request's id.")
+    return logs.as_refusal(error, request_id=request_id(connection))
 
 
 def report(runtime: Runtime, connection: HTTPConnection, event: str, outcome: Refusal | str, **fields: object) -> None:

@@ -68,8 +68,10 @@ class Session:
             self._notify(None)
 
     async def receive(self, frame: bytes | None) -> None:
-        if self._refusal or self.is_over:
+        if self._is_aborted or self.is_over:
             return None
+        if self._refusal:
+            return self._receive_while_ending(frame)
         event = self._conversation.receive(frame)
         self._active_at = time.monotonic()
         if not event.text:  # text has limits of its own, and a token stream is a great many events
@@ -132,6 +134,13 @@ class Session:
             seconds=round(time.monotonic() - self._began_at, 3),
         )
         self._listener = None  # it refers back to us, and the cycle would wait for the collector
+
+    def _receive_while_ending(self, frame: bytes | None) -> None:
+        """Takes no more text, but a cancel must still save money."""
+        event = self._conversation.receive(frame)
+        if event.name in ("cancel", "ping"):
+            self._count_event()
+            self._act_on(event)
 
     def _act_on(self, event: ClientEvent) -> None:
         runtime, listener = self._runtime, self._listener
