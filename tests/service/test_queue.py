@@ -1,6 +1,5 @@
 """Order of service, looking ahead, cancelling and slow readers, over real sockets."""
 
-import asyncio
 import socket
 
 from tests.support.relay import connect, session, speak, until

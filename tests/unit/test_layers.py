@@ -1,0 +1,59 @@
+"""Imports point one way."""
+
+import ast
+import graphlib
+
+from tests.support.processes import ROOT
+
+LAYERS = [
+    {"__main__"},
+    {"cli"},
+    {"commands", "__init__"},
+    {"service", "server", "builtin"},
+    {"web"},
+    {"runtime"},
+    {"access"},
+    {"speech"},
+    {"upstream"},
+    {"store"},
+    {"settings", "tickets", "asgi", "background", "metrics"},
+    {"claims", "environment", "setting_values"},
+    {"protocol"},
+    {"logs"},
+    {"errors"},
+]
+DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
+
+
+def imports():
+    """For each module of the package, the others that it imports."""
+    files = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in (ROOT / "ticketsvc").rglob("*.py")
+    }
+    return {
+        module: {
+            f"{node.module}.{alias.name}" if f"{node.module}.{alias.name}" in files else node.module
+            for node in ast.walk(ast.parse(path.read_text()))
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("ticketsvc")
+            for alias in node.names
+        }
+        for module, path in files.items()
+    }
+
+
+def parts():
+    return {(module.split(".")[1], target.split(".")[1]) for module, targets in imports().items() for target in targets}
+
+
+def test_imports_point_down():
+    assert {(part, target) for part, target in parts() if part != target and DEPTH[part] >= DEPTH[target]} == set()
+
+
+def test_no_modules_import_each_other():
+    graph = imports()
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == set(graph)
+
+
+def test_the_built_in_provider_shares_only_the_protocol():
+    assert {target for part, target in parts() if part == "builtin"} <= {"builtin", "protocol", "errors", "asgi"}
+    assert {part for part, target in parts() if target == "builtin"} == {"builtin", "cli", "commands"}
