@@ -22,21 +22,21 @@ class _Round(NamedTuple):
 async def utterances(rig: Rig) -> list[Row]:
     """A ticket, a connection, five seconds of new speech in 4 KiB pcm frames at 4x pace, and an orderly close. Three
     at once is all that Node can carry on one key. For 16 at once, ticketsvc has eight keys and the others have no
-    connection limit. Each server first serves 1,500 short sessions and two waves of whole ones. nginx issues and
-    checks no ticket. Silence is what a player with no head start would hear within an utterance."""
+    connection limit. The warm-up is 2,000 short sessions for Node's JIT and 100 for the others, then two waves of whole
+    ones. nginx issues and checks no ticket. Silence is what a player with no head start would hear."""
     rig.provider(PACED, connections=_NO_CONNECTION_LIMIT)
     one_key, eight_keys, node, nginx = rig.ticketsvc(), rig.ticketsvc(keys=8), rig.node(), rig.nginx()
     for server in one_key, eight_keys, node, nginx:
-        await _warm_up(rig, server, at_once=3 if server is one_key else _MANY_AT_ONCE)
+        await _warm_up(rig, server, 2_000 if server is node else 100, 3 if server is one_key else _MANY_AT_ONCE)
     return [
         *await _compare_utterances(rig, "eight keys", _MANY_AT_ONCE, eight_keys, node, nginx),
         *await _compare_utterances(rig, "one key", 3, one_key, node, nginx),
     ]
 
 
-async def _warm_up(rig: Rig, server: Server, at_once: int) -> None:
+async def _warm_up(rig: Rig, server: Server, sessions: int, at_once: int) -> None:
     """Short sessions warm a JIT's code for connections, and whole ones its code for frames."""
-    await repeat(lambda: utter(server, new_text(1)), each=rig.size(1_500 // at_once, quick=2), at_once=at_once)
+    await repeat(lambda: utter(server, new_text(1)), each=rig.size(sessions // at_once, quick=2), at_once=at_once)
     await repeat(lambda: utter(server, text_lasting(rig.size(5, quick=1))), each=2, at_once=at_once)
 
 
