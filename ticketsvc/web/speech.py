@@ -5,8 +5,9 @@ import contextlib
 
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketDisconnect
 
-from ticketsvc.asgi import bearer_token, error_response, read_fields
+from ticketsvc.asgi import bearer_token, error_response, read_fields, writing
 from ticketsvc.claims import Claims
 from ticketsvc.errors import Refusal
 from ticketsvc.protocol.speech_request import CONTENT_TYPES, CREDITS_HEADER, NO_REFERENCES, QUOTA_HEADER, SpeechRequest
@@ -90,8 +91,9 @@ class SpeechResponse:
         }
         listed = [(name.lower().encode(), str(value).encode()) for name, value in headers.items() if value is not None]
         self._has_begun = True
-        with contextlib.suppress(OSError):  # how some servers say that the client has gone
-            await send({"type": "http.response.start", "status": 200, "headers": listed})
+        with contextlib.suppress(WebSocketDisconnect):
+            with writing():
+                await send({"type": "http.response.start", "status": 200, "headers": listed})
             while audio:
                 await self._send_body(send, audio)
                 audio = await self._download.read()
@@ -104,7 +106,8 @@ class SpeechResponse:
         seconds = self._runtime.settings.stall_seconds
         try:
             async with asyncio.timeout(seconds):
-                await send({"type": "http.response.body", "body": audio, "more_body": bool(audio)})
+                with writing():
+                    await send({"type": "http.response.body", "body": audio, "more_body": bool(audio)})
         except TimeoutError:
             raise too_slow(seconds) from None
 
