@@ -58,6 +58,14 @@ def with_middleware():
         response.headers["X-Host"] = request.state.name
         return response
 
+    @host.delete("/tickets/{ticket_id}")
+    async def revoke_ticket(ticket_id: str):
+        await tts.revoke_ticket(ticket_id)
+
+    @host.delete("/users/{number}")
+    async def revoke_subject(number: int):
+        await tts.revoke_subject(number)
+
     return host
 
 

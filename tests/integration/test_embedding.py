@@ -89,6 +89,16 @@ async def test_a_hosts_own_lifespan_and_middleware_go_on_working(host):
     assert (await speak(host, TEXT, max_chars=3)).error == "quota_exceeded"
 
 
+@pytest.mark.parametrize("path", ["/tickets/{id}", "/users/7"])
+async def test_the_host_can_end_a_session(host, path):
+    ticket = host.issue(subject=7)
+    client = await connect(host, ticket["ticket"])
+    await client.read("authenticated")
+    http.delete(host.root + path.format_map(ticket)).raise_for_status()
+    await client.read()
+    assert client.error == "unauthorized"
+
+
 def test_a_hosts_middleware_cannot_make_a_cut_body_look_complete(host, provider):
     provider.fail("http_cut")
     with pytest.raises(httpx.RemoteProtocolError):

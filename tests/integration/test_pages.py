@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.waiting import until
 from tests.browser.website import Site
 from tests.integration.calls import BODY, TEXT
+from tests.integration.manual import code_block
 from tests.integration.uvicorn_host import Host
 from tests.support.processes import ROOT, Process, Provider, environment, free_port, http, need, wait_until
 from ticketsvc.builtin.pattern import pattern_audio
@@ -26,7 +27,8 @@ FETCH = """async ([url, token, body]) => {
 def chat(tmp_path_factory):
     folder = tmp_path_factory.mktemp("chat")
     with Provider(folder, engine="espeak") as provider:
-        host = Host(folder, provider, "--app-dir", ROOT / "examples/chat", "app:app", PLAYGROUND="public")
+        _, *arguments = code_block("embedding.md", "Your server", "sh").split()
+        host = Host(folder, provider, "--app-dir", ROOT / "examples/chat", *arguments, PLAYGROUND="public")
         host.env["CHAT_PASSWORD"] = "open sesame"
         with host:
             yield host

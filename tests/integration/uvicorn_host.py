@@ -1,4 +1,4 @@
-"""Runs someone else's app under a uvicorn with its default options."""
+"""Runs someone else's app under uvicorn, with its default options unless others are given."""
 
 import sys
 
