@@ -11,10 +11,10 @@ from bench.speech import INSTANT, new_text
 
 
 async def idle(rig: Rig) -> list[Row]:
-    """Growth in resident memory for each further 400 sessions that have had `ready` and stay open, up to 1,600. The
-    first 400 don't count, and the last session of each round then speaks. The provider has no connection limit here,
+    """Growth in resident memory for each further 250 sessions that have had `ready` and stay open, up to 1,000. The
+    first 250 don't count, and the last session of each round then speaks. The provider has no connection limit here,
     since Node and nginx need one for each session. The kernel's socket buffers are not counted."""
-    step, rounds = rig.size(400, quick=20), 3
+    step, rounds = rig.size(250, quick=20), 3
     rig.provider(INSTANT, connections=step * (rounds + 1))
     servers = [rig.ticketsvc(), rig.node(), rig.nginx()]
     async with AsyncExitStack() as stack:
