@@ -5,8 +5,9 @@ import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import orjson
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import JSONResponse
+from starlette.responses import Response
 from starlette.websockets import WebSocketDisconnect
 
 from ticketsvc.errors import Code, Refusal
@@ -55,16 +56,22 @@ def _check_size(size: int) -> None:
         raise Refusal(Code.LIMIT_EXCEEDED, f"The body is larger than {BODY_BYTES // 1024} KiB.", status=413)
 
 
-def error_response(connection: HTTPConnection, refusal: Refusal) -> JSONResponse:
-    headers = {"Cache-Control": "no-store"}
+def json_response(content: object, status: int = 200) -> Response:
+    """Never cached, since most hold a credential or depend on one."""
+    return Response(orjson.dumps(content), status, {"Cache-Control": "no-store", "Content-Type": "application/json"})
+
+
+def error_response(connection: HTTPConnection, refusal: Refusal) -> Response:
+    body = {"code": refusal.code.value, "message": refusal.message, "requestId": request_id(connection)}
+    response = json_response(body, refusal.status)
+    headers = response.headers
     if refusal.retryable:
         headers["Retry-After"] = "1"
     if refusal.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     if refusal.status in (408, 413):
         headers["Connection"] = "close"  # or the server would go on reading the body
-    body = {"code": refusal.code.value, "message": refusal.message, "requestId": request_id(connection)}
-    return JSONResponse(body, refusal.status, headers)
+    return response
 
 
 @contextmanager

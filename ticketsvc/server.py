@@ -11,65 +11,17 @@ from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from ticketsvc.asgi import BODY_SECONDS
 from ticketsvc.errors import SetupError
+from ticketsvc.http_protocol import HttpProtocol
 from ticketsvc.protocol.limits import FRAME_BYTES
-
-REQUEST_SECONDS = BODY_SECONDS + 2
-HEADER_BYTES = 64 * 1024
-
-
-class _BoundedRequests(HttpToolsProtocol):
-    """uvicorn would wait for a request for ever, and hold any amount of headers."""
-
-    _header_bytes: int | None = 0
-    _deadline: asyncio.TimerHandle | None = None
-
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        self._start_clock()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._stop_clock()
-        super().connection_lost(exc)
-
-    def data_received(self, data: bytes) -> None:
-        self._start_clock()
-        if self._header_bytes is not None:
-            self._header_bytes += len(data)
-        super().data_received(data)
-        if (self._header_bytes or 0) > HEADER_BYTES:
-            self.send_400_response("The request's headers are too large.")
-
-    def on_message_begin(self) -> None:
-        self._start_clock()
-        super().on_message_begin()
-
-    def on_headers_complete(self) -> None:
-        self._header_bytes = None
-        super().on_headers_complete()
-
-    def on_message_complete(self) -> None:
-        self._header_bytes = 0
-        self._stop_clock()
-        super().on_message_complete()
-
-    def _start_clock(self) -> None:
-        self._deadline = self._deadline or self.loop.call_later(REQUEST_SECONDS, self.transport.abort)
-
-    def _stop_clock(self) -> None:
-        if self._deadline:
-            self._deadline.cancel()
-            self._deadline = None
 
 
 class Server(uvicorn.Server):
     def __init__(self, app: ASGIApp, drain: Callable[[], Awaitable[None]] | None = None, **options: Any) -> None:
         config = uvicorn.Config(
             app,
-            http=_BoundedRequests,
+            http=HttpProtocol,
             ws_max_size=FRAME_BYTES,
             ws_per_message_deflate=False,
             ws_ping_interval=20,  # keeps quiet sessions open through a proxy

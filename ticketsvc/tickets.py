@@ -15,7 +15,10 @@ _SALT = "ticketsvc.ticket.1"
 
 class TicketSigner:
     def __init__(self, secret: str, old_secrets: Sequence[str] = ()) -> None:
-        self._signer = Signer([*old_secrets, secret], _SALT, key_derivation="hmac", digest_method=hashlib.sha256)
+        # A Signer would derive its key from the secret and the salt again for every ticket.
+        derive = Signer(secret, _SALT, key_derivation="hmac", digest_method=hashlib.sha256).derive_key
+        keys = [derive(each) for each in (*old_secrets, secret)]
+        self._signer = Signer(keys, key_derivation="none", digest_method=hashlib.sha256)
 
     def sign(self, claims: Claims) -> str:
         return self._signer.sign(base64_encode(msgpack.packb(claims))).decode()

@@ -19,6 +19,7 @@ QUEUED_SEGMENTS = 2_000
 _BEHIND_BYTES = 1024 * 1024
 _BEHIND_SEGMENTS = 32
 _POSITION_SECONDS = 0.25
+_POSITION_SECONDS_PER_PLACE = 0.02
 
 
 class Listener:
@@ -45,7 +46,7 @@ class Listener:
         self._texts: deque[str] = deque()
         self._begun: list[Segment] = [Segment(self, -1, "")]
         self._is_advancing = self._has_failed = False
-        self._position, self._position_told_at = 0, 0.0
+        self._position, self._position_told_at = 0, float("-inf")
         if voice in studio.scheduler.sample_rates:
             self._begun[0].completed(None, None)
             studio.scheduler.warm_up(voice)
@@ -133,7 +134,7 @@ class Listener:
         self.advance()
 
     def audio_changed(self) -> None:
-        self._position = 0
+        self._position, self._position_told_at = 0, float("-inf")
         self._note_backlog()
         self._notify(None)
 
@@ -142,7 +143,9 @@ class Listener:
 
     def tell_position(self, position: int) -> None:
         now = time.monotonic()
-        is_news = position != self._position and now > self._position_told_at + _POSITION_SECONDS
+        # Those far back hear less often, or every step of a long queue would cost a frame for everyone in it.
+        interval = max(_POSITION_SECONDS, _POSITION_SECONDS_PER_PLACE * position)
+        is_news = position != self._position and now > self._position_told_at + interval
         if is_news and now > self.playback.runs_out_at:
             self._position, self._position_told_at = position, now
             self._notify({"event": "queued", "position": position})

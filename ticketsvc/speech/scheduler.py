@@ -24,7 +24,7 @@ from ticketsvc.upstream.utterance import Sink
 _TICK_SECONDS = 0.05
 _WISH_SECONDS = 1.0
 _LONG_QUEUE = 32
-_RANK_SECONDS_PER_JOB = 0.0001
+_RANKING_SHARE = 0.05  # of the event loop's time, at most, in a long queue
 
 
 class Waiter(Sink, Protocol):
@@ -53,7 +53,7 @@ class Scheduler:
         self._metrics = metrics
         self._loop = asyncio.get_running_loop()
         self._ranker = Ranker(self.timings)
-        self._ranking, self._ranked_at = Ranking(), 0.0
+        self._ranking, self._ranking_lasts_until = Ranking(), 0.0
         self._running: list[Job] = []
         self._rejected: TTLCache[VoiceSettings, Fault] = TTLCache(4_096, 10)
         self._recent: TTLCache[VoiceSettings, bool] = TTLCache(256, 0.9 * settings.provider_idle_seconds)
@@ -123,7 +123,7 @@ class Scheduler:
         now = time.monotonic()
         self._retire_unwanted()
         head = list(itertools.islice((job for job in self._ranking.needy if job in self.waiting), _LONG_QUEUE))
-        if len(head) == _LONG_QUEUE and now < self._ranked_at + _RANK_SECONDS_PER_JOB * len(self.waiting):
+        if len(head) == _LONG_QUEUE and now < self._ranking_lasts_until:
             # Ranking a long queue again for every arrival and every free connection would be quadratic.
             self._carry_out(Ranking(head, protected=self._ranking.protected), now)
         else:
@@ -134,10 +134,11 @@ class Scheduler:
     def _plan_afresh(self, now: float) -> None:
         self._end_waits(now)
         capacity = len(self.pool.connections) + self.pool.room()
-        self._ranking, self._ranked_at = self._ranker.rank(now, self.waiting, self._running, capacity), now
+        self._ranking = self._ranker.rank(now, self.waiting, self._running, capacity)
         for position, job in enumerate(self._carry_out(self._ranking, now), 1):
             if job.silent_since < now - _TICK_SECONDS:
                 self.waiting[job].waiter.queued(position)
+        self._ranking_lasts_until = now + min(1, (time.monotonic() - now) / _RANKING_SHARE)
 
     def _carry_out(self, ranking: Ranking, now: float) -> list[Job]:
         """Returns the jobs that are left without a connection."""

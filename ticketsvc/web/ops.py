@@ -6,10 +6,10 @@ from collections import Counter
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 
 from ticketsvc.access.gate import restarting
-from ticketsvc.asgi import bearer_token
+from ticketsvc.asgi import bearer_token, json_response
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.runtime import Runtime
 from ticketsvc.store import credentials
@@ -17,7 +17,7 @@ from ticketsvc.upstream.connection import State
 
 
 async def healthz(runtime: Runtime, request: Request) -> Response:
-    return JSONResponse({"status": "ok"})
+    return json_response({"status": "ok"})
 
 
 async def readyz(runtime: Runtime, request: Request) -> Response:
@@ -25,7 +25,7 @@ async def readyz(runtime: Runtime, request: Request) -> Response:
         raise restarting()
     # A session needs the write lock, so a database that can only be read is not enough.
     await runtime.database.write(credentials.changes_since, runtime.gate.directory.revision)
-    return JSONResponse({"status": "ready"})
+    return json_response({"status": "ready"})
 
 
 async def metrics(runtime: Runtime, request: Request) -> Response:

@@ -19,7 +19,6 @@ _LAST_WORDS_SECONDS = 10
 
 class Relay:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope["query_string"] = b""  # uvicorn would log it, with any ticket that a client wrongly put there
         websocket = WebSocket(scope, receive, send)
         session = Session(scope[RUNTIME], websocket)
         try:

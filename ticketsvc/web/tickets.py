@@ -3,9 +3,9 @@
 from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 
-from ticketsvc.asgi import read_fields
+from ticketsvc.asgi import json_response, read_fields
 from ticketsvc.claims import TICKET_ID, Claims, read_subject
 from ticketsvc.errors import invalid
 from ticketsvc.protocol.fields import Fields, required
@@ -46,7 +46,7 @@ async def revoke_subject_in(runtime: Runtime, app: str, request: Fields) -> None
 async def create_ticket(runtime: Runtime, request: Request) -> Response:
     caller = await identify_app(runtime, request)
     reply = issue(runtime, await read_fields(request), caller.app, caller.key_id, base_url(request, runtime.settings))
-    return JSONResponse(reply, 201, NO_STORE)
+    return json_response(reply, 201)
 
 
 async def revoke_ticket(runtime: Runtime, request: Request) -> Response:
@@ -66,4 +66,4 @@ async def usage(runtime: Runtime, request: Request) -> Response:
     query = Fields({name: value or None for name, value in request.query_params.items()})
     query.allow_only(("subject",))
     await runtime.meter.settling.wait(1)  # so that a segment which the caller has seen end is counted in full
-    return JSONResponse(await runtime.database.report(ledger.usage, caller.app, read_subject(query)), 200, NO_STORE)
+    return json_response(await runtime.database.report(ledger.usage, caller.app, read_subject(query)))

@@ -1,14 +1,13 @@
 """The voice list, as far as the caller may use it."""
 
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 
-from ticketsvc.asgi import bearer_token
+from ticketsvc.asgi import bearer_token, json_response
 from ticketsvc.protocol.voice_list import page_of, wants_personal
 from ticketsvc.runtime import Runtime
 from ticketsvc.web.addresses import check_origin
 from ticketsvc.web.endpoint import identify
-from ticketsvc.web.tickets import NO_STORE
 
 _LARGEST_PAGE = 1_000
 
@@ -23,4 +22,4 @@ async def list_voices(runtime: Runtime, request: Request) -> Response:
     else:
         personal = claims.ticket_id is None and wants_personal(request.query_params)
         shown = [voice for voice in voices.values() if personal or not voice["isPersonal"]]
-    return JSONResponse(page_of(shown, request.query_params, _LARGEST_PAGE), 200, NO_STORE)
+    return json_response(page_of(shown, request.query_params, _LARGEST_PAGE))
