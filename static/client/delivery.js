@@ -57,7 +57,7 @@ export class Delivery {
     }
   }
 
-  /** Sends the segments that wait. This is what costs money. */
+  /** This is what costs money. */
   send() {
     while (this.#connection?.limits && this.#sent < this.segments.length) {
       if (this.#connection.speak(this.segments[this.#sent].text)) this.#sent++;
@@ -67,7 +67,7 @@ export class Delivery {
         this.#connectAt = 0;
       }
     }
-    if (this.segments.length && performance.now() >= this.#connectAt) this.connect();
+    if ((this.segments.length || !this.limits) && performance.now() >= this.#connectAt) this.connect();
   }
 
   close() {
@@ -126,7 +126,7 @@ export class Delivery {
     if (this.segments[0]?.startsAt !== undefined) await this.#complete();
     this.#sent = 0;
     this.#queue(null);
-    if (!(error.retryable || idle || down) || this.#failures >= (this.#settings.retries ?? 8)) this.error = error;
+    if (!idle && (!(error.retryable || down) || this.#failures >= (this.#settings.retries ?? 8))) this.error = error;
     else {
       const seconds = Math.min(2 ** this.#failures++ / 2, 8) * (0.5 + Math.random() / 2);
       this.#recovering = true;

@@ -1,9 +1,10 @@
 // How far ahead a mark may look.
 const WINDOW = 2000;
 const PLAIN = /^[^\n\\`*_~![\]<&|#]{1,500}/u;
-const UNDECIDED_LINE = /^[ \t\r#>*+=_|:~•-]*(\[[^\]\n]{0,40}(\](: *\S*)?)?)?$/;
+const UNDECIDED_LINE = /^([ \t\r#>*+=_|:~•-]*(\[[^\]\n]{0,40}(\](:[^\n]*)?)?)?|( {4}|\t)[ \t]*[a-z$}][^\n]*)$/;
 const UNDECIDED = /^([`*_~]+|[\\!\]]|[#|]+[ \r]*|&\w*|<[!/]?(-|[a-z][^<>\n]*)?|\]\((?:[^()\n]|\([^()\n]*\))*(\([^()\n]*)?|!?\[(?:[^[\]\n]|\[[^\]\n]*\]){0,300}(\[[^\]\n]*|\])?)$/i;
-const SILENT_LINE = /^[ \t>]*([-=*_|:][-=*_|: \t\r]{2,}(?=\n)|\[[^\]\n]{1,40}\]: *https?:.*)/;
+// Rules, link definitions and indented code.
+const SILENT_LINE = /^[ \t>]*([-=*_|:][-=*_|: \t\r]{2,}(?=\n)|\[[^\]\n]{1,40}\]: *https?:.*)|^( {4}|\t)(?=[ \t]*[a-z$}])(?=.*([;{}=]|\w\()).*[^.!?\r\n](?=\r?\n)/;
 const BLOCK = /^[ \t]*(> ?)*[ \t]*(?:(#{1,6} |\|)|[-*+•][ \t]+(\[[ xX]\] )?)|^[ \t]*(> ?)+/;
 const HIDDEN = /^<(think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis|script|style|pre)(?: [^<>\n]*)?>/i;
 const TAG = /^<\/?(?:(br|p|div|li|h[1-6r]|tr)|[abiu]|em|strong|code|span|su[bp]|kbd|img|[ou]l|details|summary|answer|think)(?: [^<>\n]*=[^<>\n]*| ?\/)?>/;
@@ -48,7 +49,7 @@ export class MarkdownCleaner {
     if (!this.#closer && /^(!|[[<][^(]*[.!?]\s*)$/.test(this.#held)) this.write("", true);
   }
 
-  /** How much to consume and what to say for it, or nothing until more text comes.
+  /** How much to consume and what to say, if that is known yet.
    * @param {string} text @param {boolean} force @returns {[number, string?] | undefined} */
   #step(text, force) {
     const open = this.#open;
@@ -63,7 +64,7 @@ export class MarkdownCleaner {
       return [1, open.block ? "\n\n" : "\n"];
     }
     if (this.#previous === "\n") {
-      if (!force && (UNDECIDED_LINE.test(text) || /^[ \t>]*\[[^\]\n]{1,40}\]: *https?:.*$/.test(text))) return;
+      if (!force && UNDECIDED_LINE.test(text)) return;
       if ((match = SILENT_LINE.exec(text)) || (match = BLOCK.exec(text))) {
         open.block = match[2];
         return [match[0].length, /[^\s>]/.test(match[0]) ? "\n\n" : ""];
@@ -86,7 +87,7 @@ export class MarkdownCleaner {
     return [1, text[0] === "|" && open.block === "|" ? "," : text[0]];
   }
 
-  /** What to say for a run of one mark: nothing, unless it is a symbol as in 3 * 4. @param {string} run */
+  /** A run of marks is silent, unless a symbol as in 3 * 4. @param {string} run */
   #run(run, next = " ") {
     const open = this.#open, mark = run[0], previous = this.#previous;
     if (/^(```|~~~)/.test(run) && !open["`"]) this.#closer = new RegExp(`${run}(?=[\\s.,])`);

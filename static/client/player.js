@@ -51,21 +51,22 @@ export class Player {
   get position() {
     const [first] = this.#scheduled;
     if (!first) return this.#waiting[0]?.position ?? this.duration;
-    return first.position + Math.max(0, Math.min(this.#heardTime, first.to) - first.from);
+    return first.position + Math.max(0, Math.min(this.#now, first.to) - first.from);
   }
 
-  get #heardTime() {
-    return (this.#context?.currentTime ?? 0) - (this.#context?.outputLatency || 0);
+  // Leaves out outputLatency: reading it can freeze Firefox.
+  get #now() {
+    return this.#context?.currentTime ?? 0;
   }
 
-  /** Starts or resumes. Browsers allow the first call only inside a click. */
+  /** Starts or resumes. The first call needs a click. */
   play() {
     this.paused = false;
     this.#wanted = true;
     this.#ranAt = performance.now();
     clearTimeout(this.#idleTimer);
     if (!this.#context) {
-      // Without this, the mute switch of an iPhone silences speech.
+      // Or an iPhone's mute switch silences it.
       const { audioSession } = /** @type {any} */ (navigator);
       if (audioSession?.type === "auto") audioSession.type = "playback";
       const context = (this.#context = new AudioContext({ sampleRate: this.#rate }));
@@ -114,7 +115,7 @@ export class Player {
 
   /** Schedules the next few seconds. Call it often. */
   pump() {
-    while (this.#scheduled[0]?.to <= this.#heardTime) this.#scheduled.shift();
+    while (this.#scheduled[0]?.to <= this.#now) this.#scheduled.shift();
     if (this.running) this.#ranAt = performance.now();
     while (this.#context && this.#gain && this.running && this.#waiting.length) {
       const { samples, rate, position } = this.#waiting[0];
@@ -124,10 +125,10 @@ export class Player {
         this.close();
         return this.play();
       }
-      const now = this.#context.currentTime;
+      const now = this.#now;
       if (this.#nextFrame / rate > now + SCHEDULE_SECONDS) return;
       if (this.#nextFrame / rate < now + 0.03) {
-        // Out of audio. One longer wait is better than many stutters.
+        // Out of audio. One longer wait beats many stutters.
         this.#nextFrame = Math.ceil((now + this.#lead) * rate);
         this.#lead = Math.min(this.#lead + 0.1, 0.4);
       }

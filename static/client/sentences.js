@@ -5,7 +5,7 @@ const MOST_WEIGHT = 300;
 const WIDE = /[\u2e80-\ud7ff\uf900-\uffef]/g;
 const STOP = /\p{STerm}[\p{Pe}\p{Pf}\p{Pi}"']*\s*$/u;
 const ABBREVIATION = new RegExp(
-  "(^|[\\s(\"“.-])(\\p{L}\\p{M}*|Mrs?|Ms|Dra?|Prof|Sra?|Jr|St|Mt|Gen|Sen|Rep|Gov|Capt|Lt|Col|Sgt|Rev|Hon|Inc|Ltd|Co|" +
+  "(^|[\\s(\"“.-])((?=[^\\u2e80-\\u{fffff}])\\p{L}\\p{M}*|Mrs?|Ms|Dra?|Prof|Sra?|Jr|St|Mt|Gen|Sen|Rep|Gov|Capt|Lt|Col|Sgt|Rev|Hon|Inc|Ltd|Co|" +
     "Corp|Ave|Dept|Ph|Mme|Mlle|Hr|Fr|Nr|Sig|vs|cf|al|approx|ca|bzw|vgl|ул|им|проф)\\.\\s*$|" +
     // List numbers, and German ordinals.
     "(^|\\b([Aa]m|[Dd]e[mnrs]|[Dd]ie|[Dd]as|[Ii]m|vom|zu[mr]|bis) )\\d{1,3}\\.\\s*$",

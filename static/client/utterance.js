@@ -74,7 +74,7 @@ export class Utterance {
     }
   }
 
-  /** The protocol has no timings, so sentences share their segment's time by their length. */
+  /** With no timings in the protocol, sentences share a segment by length. */
   #announce() {
     for (let segment; !this.#owner.signal.aborted && (segment = this.#unheard[0])?.startsAt !== undefined; ) {
       const due = segment.startsAt + (this.#length(segment) * this.#weightAnnounced) / segment.weight;

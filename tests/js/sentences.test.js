@@ -72,6 +72,7 @@ const MARKDOWN = {
   "autolinks": ["Go to <https://a.example>.", "Go to https://a.example."],
   "inline code": ["Call `__init__`, `a*b*c`, ``x`y`` or `<think>` now.", "Call __init__, a*b*c, x`y or <think> now."],
   "fences": ['Try:\n```js\nsay("```"); // *x*\n```\nor\n  ~~~\n  ls\n  ~~~\nDone.', "Try:", "or", "Done."],
+  "indented code": ["Try:\n\n    x = f(1)\n    print(x)\n\n    Indented prose, where a = b.\n", "Try:", "Indented prose, where a = b."],
   "a fence in a fence": ["````md\n```\nhidden\n```\n````\nShown.", "Shown."],
   "a fence that never closes": ["Look.\n```\nrm -r x", "Look."],
   "Windows line ends": ["# Hi\r\n\r\n```\r\nx\r\n```\r\n- One\r\n---\r\n- Two\r\n", "Hi", "One", "Two"],
@@ -134,7 +135,7 @@ test("long text is cut at a clause, a word or a letter, and soonest at the start
 
 const FRAGMENTS = [
   ..."*_`~#>|-+=[]()<!&\\:/.,?\"“”。 \n\t\r\0a1語😀",
-  ...["\ud83d", "\ude00", "  ", ". ", "\n\n", "```", "**", "](", "[^1]", "[x] ", "]: ", "https://a.b", "&amp;", "<b>", " x="],
+  ...["\ud83d", "\ude00", "  ", "\n    ", ". ", "\n\n", "```", "**", "](", "[^1]", "[x] ", "]: ", "https://a.b", "&amp;", "<b>", " x="],
   ...["<think>", "</think>", "<!--", "-->", "Dr.", "3.5", "Word ", "word ", "and so on ".repeat(12), "x".repeat(700)],
 ];
 const anyText = (random) => random.list(random.pick([8, 40, 200]), () => random.pick(FRAGMENTS)).join("");
