@@ -6,6 +6,7 @@ import { drawWaveform } from "./waveform.js";
 /** @import { Editor } from "./editor.js" */
 /** @import { Recording } from "./recording.js" */
 
+const REDRAW_MS = 60;
 const STATUS = {
   idle: "Ready",
   loading: "Waiting for audio…",
@@ -23,7 +24,7 @@ export class Deck {
   #recording;
   #replay = new Replay(() => this.#render());
   #waitingFor = "";
-  #frame = 0;
+  #timer = 0;
   #speaker;
   #editor;
 
@@ -95,8 +96,8 @@ export class Deck {
     drawWaveform(/** @type {HTMLCanvasElement} */ (byId("waveform")), recording?.peaks ?? [], heard, live);
     const following = !idle && recording?.text === this.#editor.text;
     this.#editor.highlight(following ? recording.sentenceAt(currentTime) : undefined);
-    cancelAnimationFrame(this.#frame);
-    if (state === "speaking" || state === "loading") this.#frame = requestAnimationFrame(() => this.#render());
+    clearTimeout(this.#timer);
+    if (!idle) this.#timer = setTimeout(() => this.#render(), REDRAW_MS);
   }
 
   /** @param {string} id @param {boolean} enabled */

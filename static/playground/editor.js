@@ -1,5 +1,7 @@
 import { byId, counted, inputById, make } from "./dom.js";
 
+const LONG_TEXT = 240;
+
 /** The text box. A copy of its text lies behind it, to carry the highlight and give it its height. */
 export class Editor {
   #box = inputById("text");
@@ -50,6 +52,7 @@ export class Editor {
 
   #reset() {
     this.#sentence = undefined;
+    byId("editor").classList.toggle("long", this.text.length > LONG_TEXT);
     this.showFed(Infinity);
   }
 

@@ -13,6 +13,7 @@ import { readSettings, showSettings } from "./settings.js";
 import { VoiceList } from "./voices.js";
 
 const KEY_TYPED_MS = 400;
+const UNREACHABLE = "The provider could not be reached directly";
 
 const speaker = new Speaker({ voice: config.defaultVoice, getTicket: directTicket });
 const editor = new Editor();
@@ -40,10 +41,10 @@ function relayRoute(voice) {
 }
 
 /** @param {boolean} direct */
-async function speakBy(direct) {
+async function speakBy(direct, preface = "") {
   const { text } = editor;
   if (!text.trim()) return showError({ code: "no_text" });
-  if (editor.characters > characterLimit(direct)) return showError({ code: "too_long" });
+  if (editor.characters > characterLimit(direct)) return showError({ code: "too_long" }, preface);
   const { format, speed, request, clean, wordByWord: streamed } = readSettings();
   const voice = voices.selected.voiceId;
   const recording = new Recording(format, text);
@@ -58,9 +59,9 @@ async function speakBy(direct) {
     if (outcome === "finished" && !recording.seconds) showError({ code: "nothing_readable" });
   } catch (failure) {
     const error = /** @type {SpeechError} */ (failure);
-    if (!direct || error.code !== "connection_failed" || recording.seconds) return showError(error);
-    showNotice("info", "The provider could not be reached directly", "This speech goes through the relay instead, on a ticket.");
-    await speakBy(false);
+    if (!direct || error.code !== "connection_failed" || recording.seconds) return showError(error, preface);
+    showNotice("info", UNREACHABLE, "This speech goes through the relay instead, on a ticket.");
+    await speakBy(false, `${UNREACHABLE}, so the relay was tried. `);
   }
 }
 
@@ -94,6 +95,7 @@ async function loadVoices() {
     const found = await fetchVoices();
     if (key !== appKey()) return;
     voices.load(found);
+    byId("voices-locked").hidden = true;
     if (key) clearNotice();
     refresh();
   } catch (failure) {
@@ -121,6 +123,7 @@ addEventListener("keydown", (event) => {
   speak();
 });
 
-editor.text ||= config.samples[0].text;
+// A browser may have restored the text after a reload.
+editor.text = editor.text || config.samples[0].text;
 refresh();
 loadVoices();

@@ -6,7 +6,7 @@ const ADVICE = {
   no_text: ["There is nothing to say yet", "Type some text, or pick a sample.", "text"],
   nothing_readable: ["There was nothing to read aloud", "Code and marks are left out. Turn off Skip Markdown to hear them."],
   too_long: ["This text is too long for one ticket", "Shorten it to fit the count, or pick a sample.", "text"],
-  app_key_needed: ["An app key is needed", "Paste one that starts with tsk_. To make one, run: ticketsvc keys create playground", "app-key"],
+  app_key_needed: ["An app key is needed", "Paste one that starts with tsk_. To make one, run: ticketsvc keys create my-app", "app-key"],
   provider_key_needed: ["A provider key is needed", "Paste your provider's key, not an app key, or choose Relay.", "provider-key"],
   unauthorized: ["That credential was refused", "Check that the key is whole and has not been revoked."],
   permission_denied: ["The provider refused the connection", "Its key may have no connection free. Wait a moment, or choose Relay."],
@@ -39,9 +39,9 @@ export function showNotice(kind, title, advice, detail = "") {
 }
 
 /** @param {{ code: string, message?: string }} error */
-export function showError({ code, message }) {
+export function showError({ code, message }, preface = "") {
   const [title, advice, field] = Object.hasOwn(ADVICE, code) ? ADVICE[code] : ["Something went wrong", "Try again."];
-  showNotice("error", title, advice, message && withoutKeys(`${code}: ${message}`));
+  showNotice("error", title, preface + advice, message && withoutKeys(`${code}: ${message}`));
   if (field) byId(field).focus();
 }
 

@@ -43,6 +43,7 @@ export class Replay {
   resume() {
     this.#player.play();
     this.#advance();
+    this.#changed();
   }
 
   stop() {
@@ -55,7 +56,6 @@ export class Replay {
   #advance() {
     if (!this.#timer) return;
     this.#player.pump();
-    if (this.#player.position < this.#player.duration) this.#changed();
-    else this.stop();
+    if (this.#player.position >= this.#player.duration) this.stop();
   }
 }

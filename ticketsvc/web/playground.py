@@ -66,16 +66,17 @@ async def anonymous_ticket(runtime: Runtime, request: Request) -> Response:
     if voice is None or voice["isPersonal"]:
         raise Refusal(Code.FORBIDDEN, "The playground offers only the provider's public voices.")
     sample = body.choice("sample", SAMPLES)
+    text = SAMPLES[sample].text if sample else None
     base = base_url(request, settings)
     # The ledger and the logs get a stand-in for the visitor's address.
     visitor = hmac.digest(settings.secret.encode(), f"ticketsvc.visitor {client_address(request)}".encode(), "sha256")
     claims = {
         "subject": visitor[:12].hex(),
         "max_seconds": _SESSION_SECONDS,
-        "max_chars": min(settings.playground_ticket_chars, SESSION_CHARS),
+        "max_chars": len(text) if text else min(settings.playground_ticket_chars, SESSION_CHARS),
         "daily_chars": settings.playground_visitor_chars,
         "voices": [voice["voiceId"]],
         "origin": origin_of(base),
-        "text": SAMPLES[sample].text if sample else None,
+        "text": text,
     }
     return JSONResponse(issue(runtime, Fields(claims), PLAYGROUND_APP, None, base), 201, NO_STORE)

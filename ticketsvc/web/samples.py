@@ -33,7 +33,7 @@ SAMPLES = {
             "station",
             "Station",
             "en",
-            "The 9:40 to St. Ives leaves from platform 2. A return costs £14.50. Will Dr. Okafor please come to the desk?",
+            "The 9:40 to St. Ives leaves from platform 2. A return costs £14.50. Is Dr. Okafor here, please?",
         ),
         Sample(
             "spanish",

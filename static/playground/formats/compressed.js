@@ -1,4 +1,6 @@
+// In a burst of frames it decodes again only after a rest, or once the segment has grown by this much.
 const REST_MS = 100;
+const GROWTH = 1.25;
 // The last samples of a file that is cut short may change once more of it has come.
 const UNSETTLED_SAMPLES = 1500;
 
@@ -10,6 +12,8 @@ export class CompressedDecoder {
   #given = 0;
   #restUntil = 0;
   #rate = 0;
+  #bytes = 0;
+  #decodedBytes = 0;
   #segmentSoFar;
 
   /** @param {() => Uint8Array<ArrayBuffer>} segmentSoFar */
@@ -17,19 +21,21 @@ export class CompressedDecoder {
     this.#segmentSoFar = segmentSoFar;
   }
 
-  /** @param {Uint8Array} _ @param {number} rate */
-  async write(_, rate) {
+  /** @param {Uint8Array} piece @param {number} rate */
+  async write(piece, rate) {
     this.#rate = rate;
-    if (performance.now() < this.#restUntil) return;
+    this.#bytes += piece.length;
+    if (performance.now() < this.#restUntil && this.#bytes < GROWTH * this.#decodedBytes) return;
+    this.#decodedBytes = this.#bytes;
     // The first few bytes may not be a file yet. If they never become one, end() says so.
     const sound = await this.#decode(UNSETTLED_SAMPLES).catch(() => undefined);
-    if (sound?.samples.length) this.#restUntil = performance.now() + REST_MS;
+    this.#restUntil = performance.now() + REST_MS;
     return sound;
   }
 
   async end() {
-    const sound = this.#rate ? await this.#decode(0) : undefined;
-    this.#given = this.#restUntil = this.#rate = 0;
+    const sound = this.#bytes ? await this.#decode(0) : undefined;
+    this.#given = this.#bytes = this.#decodedBytes = 0;
     return sound;
   }
 
