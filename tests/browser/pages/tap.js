@@ -1,0 +1,37 @@
+// Hears what the page renders: whatever is connected to a context's output is also connected to a recording worklet.
+const taps = new Map();
+const connect = AudioNode.prototype.connect;
+const blocks = [];
+
+async function record(source) {
+  const { context } = source;
+  await context.audioWorklet.addModule("/worklet.js");
+  const recorder = new AudioWorkletNode(context, "recorder");
+  recorder.port.onmessage = ({ data }) => blocks.push({ ...data, context });
+  connect.call(source, recorder);
+  connect.call(recorder, context.destination);
+}
+
+AudioNode.prototype.connect = function (target) {
+  if (target instanceof AudioDestinationNode) {
+    const ready = record(this);
+    taps.set(this.context, ready);
+    // A context can be made in the middle of a speech, and must not play before it is tapped.
+    Object.defineProperty(this.context, "state", { configurable: true, get: () => "suspended" });
+    ready.then(() => delete this.context.state);
+  }
+  return connect.call(this, target);
+};
+
+export const contexts = () => [...taps.keys()];
+
+/** Waits until all that has been rendered so far, and `seconds` more, has reached the page. */
+export async function settle(seconds = 0) {
+  const context = contexts().at(-1);
+  const until = context.currentTime + seconds;
+  while (!(blocks.at(-1)?.context === context && blocks.at(-1).time >= until)) await new Promise((go) => setTimeout(go, 10));
+}
+
+/** The samples rendered since a time on the context's clock, as 16-bit numbers. */
+export const rendered = (since = 0) =>
+  blocks.filter(({ time }) => time >= since).flatMap(({ samples }) => [...samples].map((sample) => Math.round(sample * 32768)));

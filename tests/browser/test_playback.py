@@ -1,0 +1,145 @@
+"""What Chromium really renders."""
+
+from array import array
+
+import pytest
+
+from tests.browser.scripted import USAGE, audio, scripted_relay
+from tests.browser.sound import audible, heard, in_awkward_frames, noise, pattern_of, samples_of
+from tests.browser.waiting import flushed, until
+from tests.support.processes import wait_until
+
+LONG = "This sentence goes on for a good while, so that there is time to act. " * 30
+
+
+def test_speech_through_the_relay_is_sample_exact(page):
+    assert page.evaluate("say('Hello there. It costs $4.50. Bye.')") == "finished"
+    assert flushed(page) == ["Hello there.", "It costs $4.50. Bye."]
+    assert heard(page) == pattern_of(*flushed(page))
+    events = page.evaluate("events")
+    assert (events["state"][0], *events["state"][-2:]) == ("loading", "speaking", "idle")
+    assert [usage["characters"] for usage in events["usage"]] == [12, 20]
+    assert events["sentence"] == [
+        {"text": "Hello there.", "start": 0, "end": 12},
+        {"text": "It costs $4.50.", "start": 13, "end": 28},
+        {"text": "Bye.", "start": 29, "end": 33},
+    ]
+
+
+@pytest.mark.parametrize("rate", [22_050, 44_100, 48_000])
+def test_any_split_of_the_bytes_at_the_stated_rate(page, site, rate):
+    first, second = noise(9_001, 1), noise(7_000, 2)
+    with scripted_relay(site, in_awkward_frames(first), in_awkward_frames(second), rate=rate):
+        assert page.evaluate("say('One. Two.')") == "finished"
+    assert heard(page) == samples_of(first + second)
+    assert page.evaluate("tap.contexts().at(-1).sampleRate") == rate
+
+
+def test_audio_that_comes_in_time_has_no_gap(page, site):
+    first, second = noise(66_151, 1), noise(5_000, 2)
+    with scripted_relay(site, [audio(first[:-3]), audio(first[-3:]), USAGE], in_awkward_frames(second)):
+        page.evaluate("say('One. Two.')")
+    rendered = array("h", page.evaluate("tap.settle().then(() => tap.rendered())"))
+    assert first + second in rendered.tobytes()
+
+
+def test_the_rate_may_change_between_segments(page, site):
+    first, second = noise(5_000, 1), noise(5_000, 2)
+    with scripted_relay(site, [audio(first), USAGE], [audio(second, sample_rate=24_000), USAGE]):
+        page.evaluate("say('One. Two.')")
+    assert heard(page) == samples_of(first + second)
+    assert page.evaluate("tap.contexts().map((context) => context.sampleRate)") == [44_100, 24_000]
+
+
+def test_a_sentence_is_announced_when_it_is_heard_not_when_it_arrives(page, site):
+    page.evaluate("window.times = []; void speaker.on('sentence', () => times.push(speaker.currentTime))")
+    with scripted_relay(site, [audio(noise(22_050, 1)), USAGE], [audio(noise(44_100, 2)), USAGE]):
+        page.evaluate("say('Hi. Same size. Same size. ')")
+    first, second, third = page.evaluate("times")
+    assert (first > 0, second > 0.5, third > 0.9) == (True, True, True)
+
+
+def test_output_latency_is_never_read_because_that_can_freeze_firefox(page):
+    page.evaluate("void Object.defineProperty(AudioContext.prototype, 'outputLatency', { get: () => (read = true) })")
+    assert page.evaluate("say('Hi.').then((outcome) => [outcome, window.read])") == ["finished", None]
+
+
+def test_volume_scales_the_samples(page, site):
+    with scripted_relay(site, [audio(array("h", [4000, -8000] * 2000).tobytes()), USAGE]):
+        page.evaluate("say('One.', speaker.volume = 0.25)")
+    assert set(heard(page)) == {1000, -2000}
+
+
+def test_pause_holds_the_place_and_resume_loses_nothing(page):
+    page.evaluate("void speaker.on('sentence', () => speaker.pause()), void (outcome = say('Wait for me, will you?'))")
+    until(page, "tap.contexts()[0].state === 'suspended' && speaker.state === 'paused'")
+    paused_at = page.evaluate("tap.contexts()[0].currentTime")
+    page.click("body")
+    page.wait_for_timeout(300)
+    assert page.evaluate("[speaker.state, tap.contexts()[0].currentTime]") == ["paused", paused_at]
+    assert page.evaluate("speaker.resume(), outcome") == "finished"
+    assert heard(page) == pattern_of("Wait for me, will you?")
+
+
+def test_stop_is_silent_at_once_and_saves_the_rest(page, provider):
+    billed = len(provider.stats()["billed"])
+    page.evaluate("text => void (outcome = say(text))", LONG)
+    until(page, "speaker.currentTime > 0.2")
+    state, stopped_at = page.evaluate("speaker.stop(), [speaker.state, tap.contexts()[0].currentTime]")
+    assert (state, page.evaluate("outcome")) == ("idle", "stopped")
+    assert not audible(page.evaluate("at => tap.settle(0.4).then(() => tap.rendered(at + 0.05))", stopped_at))
+    until(page, "wire.at(-1).event === 'close'")
+    assert 0 < sum(charge["characters"] for charge in provider.stats()["billed"][billed:]) < len(LONG) / 2
+
+
+def test_a_second_speak_replaces_the_first(page):
+    page.evaluate("text => void (first = say(text))", LONG)
+    until(page, "speaker.currentTime > 0.1")
+    assert page.evaluate("Promise.all([first, say('Never mind.')])") == ["stopped", "finished"]
+    sound, second = heard(page), pattern_of("Never mind.")
+    assert sound[-len(second) :] == second
+    assert sound[: -len(second)] == pattern_of(*flushed(page)[:-1])[: len(sound) - len(second)]
+
+
+def test_a_signal_aborts(page, site):
+    assert page.evaluate("say('Too late.', { signal: AbortSignal.abort() })")["name"] == "AbortError"
+    assert not site.ticket_requests
+    page.evaluate("text => void (outcome = say(text, { signal: (controller = new AbortController()).signal }))", LONG)
+    until(page, "speaker.state === 'speaking'")
+    assert page.evaluate("controller.abort(), outcome")["name"] == "AbortError"
+    assert page.evaluate("[speaker.state, events.error]") == ["idle", []]
+
+
+def test_audio_is_unlocked_before_any_await(page):
+    assert page.evaluate("speaker.unlock(), tap.contexts().length") == 1
+    until(page, "tap.contexts()[0].state === 'running'")
+    assert page.evaluate("speaker.close(), outcome = say('Hi.'), tap.contexts().length") == 2
+    assert page.evaluate("outcome") == "finished"
+    assert page.evaluate("tap.contexts()[0].state") == "closed"
+
+
+def test_while_sound_is_blocked_it_says_so_and_sends_no_text(tab, site):
+    # Any script that the driver runs counts as a click, so the page reports by itself.
+    tab.goto(f"{site.url}/?scene=uninvited")
+    assert wait_until(lambda: site.reports, 30) == [{"flushes": []}]
+    tab.mouse.click(5, 5)
+    assert tab.evaluate("outcome") == "finished"
+    assert heard(tab) == pattern_of("Nobody has clicked yet.")
+
+
+def test_it_recovers_from_an_interrupted_context(page):
+    page.evaluate("""() => {
+        speaker.on("sentence", () => {
+            const [context] = tap.contexts();
+            context.resume = async () => {};  // as during a phone call
+            context.suspend();
+        });
+        outcome = say("The phone is about to ring.");
+    }""")
+    until(page, "speaker.state === 'blocked' && events.sentence.length")
+    page.evaluate("""() => {
+        delete tap.contexts()[0].resume;
+        tap.contexts()[0].dispatchEvent(new Event("statechange"));
+    }""")
+    assert page.evaluate("outcome") == "finished"
+    assert heard(page) == pattern_of("The phone is about to ring.")
