@@ -103,6 +103,12 @@ def test_a_forwarded_address_counts_only_from_a_named_proxy(tmp_path, provider):
         assert [speak(service, f"192.0.2.{number}", str(number) * 5) for number in (1, 2)] == [200, 402]
 
 
+def test_an_address_gets_only_so_many_tickets_a_minute(public):
+    replies = [ask(public, "192.0.2.99") for _ in range(61)]
+    assert [reply.status_code for reply in replies] == [201] * 60 + [429]
+    assert (replies[-1].json()["code"], ask(public, "192.0.2.98").status_code) == ("rate_limited", 201)
+
+
 def test_all_visitors_share_a_cap_that_leaves_apps_alone(tmp_path, provider):
     settings = {"PLAYGROUND": "public", "PLAYGROUND_DAILY_CHARS": 10, "TRUSTED_PROXIES": "127.0.0.1"}
     with Service(tmp_path, provider, **settings) as service:

@@ -43,6 +43,7 @@ class Settings:
     playground_ticket_chars: int = _setting(values.whole(1), 300)
     playground_visitor_chars: int = _setting(values.whole(0), 2_000)
     playground_daily_chars: int = _setting(values.whole(0), 20_000)
+    playground_tickets_per_minute: int = _setting(values.whole(1), 60)
 
     max_sessions: int = _setting(values.whole(1), 10_000)
     max_sessions_per_subject: int = _setting(values.whole(1), 20)

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Protocol
 
 from ticketsvc.access.directory import Directory
-from ticketsvc.access.throttles import FailedLogins, Lobby
+from ticketsvc.access.throttles import Lobby, PerMinute
 from ticketsvc.claims import Claims
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.settings import Settings
@@ -39,18 +39,19 @@ class Gate:
         self.signer = TicketSigner(settings.secret, settings.old_secrets)
         self.directory = Directory(database, self._plan_sweep)
         self.lobby = Lobby(settings.max_unauthenticated_per_address, max(settings.max_sessions, 10_000))
+        self.anonymous_tickets = PerMinute(settings.playground_tickets_per_minute)
         self.guests: dict[Guest, Claims] = {}
         self.is_draining = False
         self._settings = settings
         self._database = database
         self._meter = meter
-        self._failed_logins = FailedLogins(settings.failed_logins_per_minute)
+        self._failed_logins = PerMinute(settings.failed_logins_per_minute)
         self._per_subject: Counter[tuple[str, str | None]] = Counter()
         self._emptied = asyncio.Event()
         self._sweep: asyncio.TimerHandle | None = None
 
     async def identify(self, token: str | None, address: str, *, tickets: bool = True) -> Claims:
-        """Spends nothing."""
+        """Spends nothing. Past the limit of failed logins a bad credential costs no query; a good one still works."""
         try:
             if not token:
                 raise Refusal(Code.UNAUTHORIZED, "A credential is required, as a bearer token or in an auth event.")
@@ -63,7 +64,7 @@ class Gate:
             self._check_revocation(claims)
         except Refusal as refusal:
             if refusal.code is Code.UNAUTHORIZED:
-                raise self._failed_logins.record(address, refusal) from None
+                self._failed_logins.count(address, "Too many failed logins from this address, and this one failed too.")
             raise
         return claims
 

@@ -1,4 +1,4 @@
-"""Limits on strangers. Neither can lock out a valid user who shares a stranger's address."""
+"""Limits on strangers. None can lock out a valid user who shares a stranger's address."""
 
 import time
 from collections.abc import Callable
@@ -13,21 +13,20 @@ _GRACE_SECONDS = 1
 _GRACE_FACTOR = 8
 
 
-class FailedLogins:
-    """Past the limit, a bad credential gets a 429 and costs no query. A good one is never turned away."""
+class PerMinute:
+    """Counts what each address does, for a minute from its first time."""
 
-    def __init__(self, per_minute: int) -> None:
-        self._per_minute = per_minute
+    def __init__(self, most: int) -> None:
+        self._most = most
         self._counts: TTLCache[str, list[int]] = TTLCache(50_000, 60)
 
     def is_over(self, address: str) -> bool:
-        return self._counts.get(address, [0])[0] >= self._per_minute
+        return self._counts.get(address, [0])[0] >= self._most
 
-    def record(self, address: str, refusal: Refusal) -> Refusal:
+    def count(self, address: str, too_many: str) -> None:
         if self.is_over(address):
-            return Refusal(Code.RATE_LIMITED, "Too many failed logins from this address, and this one failed too.")
+            raise Refusal(Code.RATE_LIMITED, too_many)
         self._counts.setdefault(address, [0])[0] += 1  # in place, so that the minute doesn't start again
-        return refusal
 
 
 class Lobby:

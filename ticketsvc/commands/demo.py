@@ -41,6 +41,7 @@ def demo(arguments: Namespace) -> None:
             playground_ticket_chars=SESSION_CHARS,
             playground_visitor_chars=_ROOMY,
             playground_daily_chars=_ROOMY,
+            playground_tickets_per_minute=_ROOMY,
             drain_seconds=2,
         )
         with schema.transaction(settings.database_url) as sql:

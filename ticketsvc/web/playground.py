@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 import jinja2
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import HTMLResponse, Response
 
-from ticketsvc.asgi import read_fields
+from ticketsvc.asgi import json_response, read_fields
 from ticketsvc.claims import PLAYGROUND_APP
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.protocol.fields import Fields, required
@@ -17,7 +17,7 @@ from ticketsvc.protocol.limits import SESSION_CHARS, TEST_VOICE
 from ticketsvc.runtime import Runtime
 from ticketsvc.web.addresses import base_url, client_address, origin_of
 from ticketsvc.web.samples import SAMPLES
-from ticketsvc.web.tickets import NO_STORE, issue
+from ticketsvc.web.tickets import issue
 
 _SESSION_SECONDS = 600
 
@@ -41,6 +41,7 @@ async def page(runtime: Runtime, request: Request) -> Response:
     }
     sockets = f"ws{origin_of(base).removeprefix('http')} {origin_of(settings.provider_ws_url)}"
     headers = {
+        "Cache-Control": "no-store",
         "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
         f"media-src blob:; connect-src 'self' {sockets}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
         "Cross-Origin-Opener-Policy": "same-origin",
@@ -48,7 +49,6 @@ async def page(runtime: Runtime, request: Request) -> Response:
         "Referrer-Policy": "no-referrer",
         "X-Content-Type-Options": "nosniff",
         "X-Frame-Options": "DENY",
-        **NO_STORE,
     }
     html = _templates().get_template("playground.html").render(base=urlsplit(base).path, config=config)
     return HTMLResponse(html, headers=headers)
@@ -56,11 +56,13 @@ async def page(runtime: Runtime, request: Request) -> Response:
 
 async def anonymous_voices(runtime: Runtime, request: Request) -> Response:
     voices = await runtime.voices.get()
-    return JSONResponse({"items": [voice for voice in voices.values() if not voice["isPersonal"]]})
+    return json_response({"items": [voice for voice in voices.values() if not voice["isPersonal"]]})
 
 
 async def anonymous_ticket(runtime: Runtime, request: Request) -> Response:
-    settings, body = runtime.settings, await read_fields(request)
+    settings, address = runtime.settings, client_address(request)
+    runtime.gate.anonymous_tickets.count(address, "This address has asked for too many tickets. Wait a minute.")
+    body = await read_fields(request)
     body.allow_only(("voice", "sample"))
     voice = (await runtime.voices.get()).get(required(body.identifier("voice"), "voice"))
     if voice is None or voice["isPersonal"]:
@@ -69,7 +71,7 @@ async def anonymous_ticket(runtime: Runtime, request: Request) -> Response:
     text = SAMPLES[sample].text if sample else None
     base = base_url(request, settings)
     # The ledger and the logs get a stand-in for the visitor's address.
-    visitor = hmac.digest(settings.secret.encode(), f"ticketsvc.visitor {client_address(request)}".encode(), "sha256")
+    visitor = hmac.digest(settings.secret.encode(), f"ticketsvc.visitor {address}".encode(), "sha256")
     claims = {
         "subject": visitor[:12].hex(),
         "max_seconds": _SESSION_SECONDS,
@@ -79,4 +81,4 @@ async def anonymous_ticket(runtime: Runtime, request: Request) -> Response:
         "origin": origin_of(base),
         "text": text,
     }
-    return JSONResponse(issue(runtime, Fields(claims), PLAYGROUND_APP, None, base), 201, NO_STORE)
+    return json_response(issue(runtime, Fields(claims), PLAYGROUND_APP, None, base), 201)

@@ -16,8 +16,6 @@ from ticketsvc.store.credentials import Kind
 from ticketsvc.web.addresses import base_url
 from ticketsvc.web.endpoint import identify_app
 
-NO_STORE = {"Cache-Control": "no-store"}
-
 
 def issue(runtime: Runtime, request: Fields, app: str, key_id: str | None, base: str) -> dict[str, Any]:
     claims = Claims.for_ticket(request, app, key_id, runtime.database.now())
