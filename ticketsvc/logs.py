@@ -29,6 +29,10 @@ class Line:
         return " ".join([self.event, *(f"{name}={json.dumps(value)}" for name, value in self.fields.items())])
 
 
+def debug(event: str, **fields: Any) -> None:
+    logger.debug(Line(event, fields))
+
+
 def info(event: str, **fields: Any) -> None:
     logger.info(Line(event, fields))
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import AsyncIterator
 
 import httpx
@@ -40,6 +41,13 @@ class Runtime:
         self.http = ProviderHttp(settings, tls, keys)
         self.voices = VoiceList(self.http)
 
+    async def drain(self) -> None:
+        """A segment whose listener has left gets the same time as any other, so that its connection ends in order."""
+        if not self.gate.is_draining:
+            deadline = time.monotonic() + self.settings.drain_seconds
+            await self.gate.drain(self.settings.drain_seconds)
+            await self.studio.tasks.wait(max(0, deadline - time.monotonic()))
+
     @classmethod
     @contextlib.asynccontextmanager
     async def running(cls, settings: Settings) -> AsyncIterator["Runtime"]:
@@ -53,7 +61,7 @@ class Runtime:
             upkeep.spawn(pruning.maintain(runtime.database, settings.ledger_days))
             yield runtime
         finally:
-            await runtime.gate.drain(0)
+            await runtime.drain()
             await asyncio.gather(runtime.scheduler.close(), runtime.studio.tasks.wait(STOP_SECONDS))
             await runtime.studio.tasks.wait(0.1)
             await runtime.studio.tasks.cancel()

@@ -47,7 +47,7 @@ class TicketService:
 
     async def drain(self) -> None:
         """Takes no more sessions, and returns once those that are open have had their accepted segments."""
-        await self._runtime.gate.drain(self.settings.drain_seconds)
+        await self._runtime.drain()
 
     @property
     def _runtime(self) -> Runtime:

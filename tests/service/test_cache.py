@@ -80,3 +80,11 @@ async def test_one_subjects_empty_budget_is_not_anothers_error(launch):
     await asyncio.gather(*(client.speak("Hi.") for client in clients))
     assert {client.audio for client in clients[1::2]} == {pattern_audio("Hi.")}
     assert len(service.provider.stats()["billed"]) == 1
+
+
+async def test_a_crowd_on_one_recording_does_not_fill_the_buffers(launch):
+    service = launch({"seconds_per_char": 0.05}, BUFFER_MB=4)
+    text = "x" * 700
+    await speak(service, text, text=text)
+    crowd = [await session(service, text=text) for _ in range(12)]
+    assert all(map(is_cached, await asyncio.gather(*(client.speak(text) for client in crowd))))

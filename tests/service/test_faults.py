@@ -46,7 +46,7 @@ async def test_a_failure_is_reported_in_our_words_and_charged_as_the_provider_ma
     assert pattern_audio(TEXT).startswith(client.audio)
     assert "builtin-fault" not in repr(client.events) + service.log
     assert len(service.provider.stats()["billed"]) <= is_charged
-    assert service.usage()["characters"] == is_charged * len(TEXT)
+    await until(lambda: service.usage()["characters"] == is_charged * len(TEXT))
     if "no_subprotocol" not in faults:
         again = await speak(service, TEXT, subject="ada")
         assert (again.audio, again.named("usage")[0]["cached"]) == (pattern_audio(TEXT), False)
@@ -105,3 +105,13 @@ async def test_the_drain_has_an_end(launch):
     stats = service.provider.stats()
     assert (stats["open"], stats["abrupt"], len(stats["billed"]) < 4) == (0, 0, True)
     assert f'"characters": {39 * len(stats["billed"])},' in service.cli("usage", "--json")
+
+
+async def test_sigterm_hears_out_a_segment_whose_listener_has_left(launch):
+    service = launch({"seconds_per_char": 0.05, "pace": 1})
+    client = await (await (await session(service)).start()).say("x" * 120)
+    await client.read("audio")
+    client.vanish()
+    assert await asyncio.to_thread(service.terminate) == 0
+    assert service.provider.stats()["abrupt"] == 0
+    assert '"units": 60' in service.cli("usage", "--json")

@@ -1,5 +1,6 @@
 """Order of service, looking ahead, cancelling and slow readers, over real sockets."""
 
+import asyncio
 import socket
 
 from tests.support.relay import connect, session, speak, until
@@ -112,7 +113,7 @@ async def test_a_slow_reader_holds_no_connection_and_loses_no_audio(launch):
 async def test_a_reader_that_makes_no_progress_is_dropped_and_told(launch):
     service = launch({"seconds_per_char": 0.05}, STALL_SECONDS=1)
     client = await stalled(service, ["x" * 2_000] * 3)
-    await until(lambda: service.metric("buffered_bytes") > 0)
+    await until(lambda: service.metric("buffered_bytes") > 2**21)
     await until(lambda: service.metric("buffered_bytes") == 0)
     await client.read()
     assert (client.error, "none was read" in client.message) == ("limit_exceeded", True)
@@ -127,3 +128,25 @@ async def test_buffers_are_capped_for_a_session_and_for_the_service(launch):
         assert service.metric("buffered_bytes") == 0
         await client.read()
         assert (client.error, cause in client.message) == ("limit_exceeded", True)
+
+
+async def test_what_a_cancel_frees_can_be_spent_at_once(launch):
+    service = launch(SLOW, CONNECTIONS_PER_KEY=1, SUBJECT_DAILY_CHARS=10)
+    await reading(service, ["x" * 40])
+    client = await (await (await session(service, subject="ada")).start()).say("Ten chars.")
+    await client.read("queued")
+    await client.send("cancel")
+    assert (await (await client.say("Ten again.")).finish()).error is None
+
+
+async def test_a_crowd_that_shares_a_synthesis_shares_its_wait(launch):
+    service = launch(SLOW, CONNECTIONS_PER_KEY=1, QUEUE_SECONDS=1)
+    await reading(service, ["x" * 160])
+    crowd = await asyncio.gather(*(speak(service, "Hi.", text="Hi.") for _ in range(15)))
+    assert {client.error for client in crowd} == {"busy"}
+
+
+async def test_time_spent_behind_ones_own_segment_is_no_wait(launch):
+    service = launch(SLOW, QUEUE_SECONDS=1)
+    service.provider.fail("ok", "error")
+    assert (await (await session(service)).speak("x" * 50, "Retried.", format="wav")).error is None

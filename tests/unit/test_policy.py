@@ -120,3 +120,18 @@ def test_anonymous_visitors_wait_behind_apps():
     customer = Person(5, [4])
     Simulation([*visitors, customer]).run()
     assert customer.wait < 3.3 < sorted(person.wait for person in visitors)[15]
+
+
+@pytest.mark.parametrize("sentences", [[0.5, 3, 3], [0.8] * 8])
+def test_short_first_sentences_leave_no_gap_even_on_a_cold_pool(sentences):
+    listener = Person(0, sentences)
+    Simulation([listener], pace=1).run()
+    assert listener.gaps < 0.1
+
+
+@pytest.mark.parametrize("share", ["greedy", None])
+def test_long_segments_of_newcomers_give_a_listener_no_gap(share):
+    listener = Person(0, [3] * 30)
+    newcomers = [Person(6, [60], share=share) for _ in range(4)]
+    Simulation([listener, *newcomers], delay=0.5, patience=200).run()
+    assert (listener.gaps < 0.1, all(person.heard for person in newcomers)) == (True, True)

@@ -133,5 +133,5 @@ def test_buffered_audio_comes_out_as_it_went_in(steps, rng):
         else:
             chunks.add(data := rng.randbytes(size))
             added += data
-        assert buffers.total == len(added) - len(taken)
-    assert taken == added
+        assert len(added) - len(taken) <= buffers.total <= len(added)
+    assert (taken, buffers.total) == (added, 0)

@@ -6,7 +6,7 @@ from ticketsvc.upstream.utterance import Utterance
 
 
 def after(*steps):
-    utterance = Utterance(characters=10, sent_at=0)
+    utterance = Utterance(characters=10, sent_at=0, is_first=False)
     for step in steps:
         utterance.add_usage(step) if isinstance(step, dict) else utterance.add_audio(step, now=1)
     return utterance
@@ -38,3 +38,7 @@ def test_only_a_plain_ending_frees_the_connection(steps, is_over, in_doubt):
 def test_an_unbelievable_charge_is_recorded_as_unknown(units):
     ending = after(100, {"audio_bytes": 100, "units": units}).finished()
     assert (ending.billed, ending.units) == (True, None)
+
+
+def test_excess_audio_on_a_reused_connection_is_a_failure():
+    assert after(101, {"audio_bytes": 100}).finished().fault

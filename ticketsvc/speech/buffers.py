@@ -13,24 +13,34 @@ def too_slow(seconds: float) -> Refusal:
 
 
 class Buffers:
+    """A chunk that many readers hold, from the cache or a shared synthesis, is in memory once and counts once."""
+
     def __init__(self, total_limit: int, reader_limit: int) -> None:
         self.total = 0
         self._total_limit = total_limit
         self._reader_limit = reader_limit
-        self._holders: set[Backlog] = set()
+        self._readers: set[Backlog] = set()
+        self._holds: dict[int, int] = {}
 
-    def change(self, backlog: "Backlog", size: int) -> None:
-        self.total += size
-        backlog.size += size
+    def hold(self, backlog: "Backlog", chunk: bytes) -> None:
+        holds = self._holds[id(chunk)] = self._holds.get(id(chunk), 0) + 1
+        self.total += len(chunk) if holds == 1 else 0
+        self._readers.add(backlog)
+        backlog.size += len(chunk)
+        if backlog.size > self._reader_limit:
+            backlog.drop(Refusal(Code.LIMIT_EXCEEDED, "Too much audio is waiting to be read. Read it faster."))
+        elif self.total > self._total_limit:
+            refusal = Refusal(Code.LIMIT_EXCEEDED, "The service's buffers are full, and you are furthest behind.")
+            max(self._readers, key=lambda each: each.size).drop(refusal)
+
+    def release(self, backlog: "Backlog", chunk: bytes) -> None:
+        if holds := self._holds.pop(id(chunk)) - 1:
+            self._holds[id(chunk)] = holds
+        else:
+            self.total -= len(chunk)
+        backlog.size -= len(chunk)
         if not backlog.size:
-            self._holders.discard(backlog)
-        elif size > 0:
-            self._holders.add(backlog)
-            if backlog.size > self._reader_limit:
-                backlog.drop(Refusal(Code.LIMIT_EXCEEDED, "Too much audio is waiting to be read. Read it faster."))
-            elif self.total > self._total_limit:
-                refusal = Refusal(Code.LIMIT_EXCEEDED, "The service's buffers are full, and you are furthest behind.")
-                max(self._holders, key=lambda each: each.size).drop(refusal)
+            self._readers.discard(backlog)
 
 
 class Backlog:
@@ -60,7 +70,7 @@ class Chunks:
     def add(self, data: bytes) -> None:
         if data:
             self._chunks.append(data)
-            self._backlog.buffers.change(self._backlog, len(data))
+            self._backlog.buffers.hold(self._backlog, data)
 
     def take(self) -> bytes:
         """As much as one frame holds."""
@@ -70,12 +80,13 @@ class Chunks:
             room -= len(piece)
             self._offset += len(piece)
             if self._offset == len(self._chunks[0]):
-                self._chunks.popleft()
-                self._offset = 0
-        self._backlog.buffers.change(self._backlog, room - LARGEST_FRAME)
+                self._release_first()
         return b"".join(pieces)
 
     def clear(self) -> None:
-        self._backlog.buffers.change(self._backlog, self._offset - sum(map(len, self._chunks)))
-        self._chunks.clear()
+        while self._chunks:
+            self._release_first()
+
+    def _release_first(self) -> None:
+        self._backlog.buffers.release(self._backlog, self._chunks.popleft())
         self._offset = 0

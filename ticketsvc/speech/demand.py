@@ -63,7 +63,7 @@ class Job:
         """From when its listener waits with nothing to play."""
         if self.earlier or self.playback.is_behind:
             return float("inf")
-        return self.since if self.is_retry else max(self.since, self.playback.runs_out_at)
+        return max(self.since, self.playback.runs_out_at)
 
 
 class Timings:
@@ -81,6 +81,11 @@ class Timings:
 
     def duration(self, voice: VoiceSettings, size: float) -> float:
         return size * (self._seconds_per_byte.get(voice) or _BRISK_SECONDS_PER_BYTE / voice.speed)
+
+    def hold_left(self, job: Job, now: float) -> float:
+        """How much longer this job is expected to keep a connection."""
+        whole = self.delay + self.slowness * self.duration(job.playback.voice, job.size)
+        return max(0, whole - (0 if job.sent_at is None else now - job.sent_at))
 
     def note_connect(self, seconds: float) -> None:
         self.connect = _blend(self.connect, seconds)

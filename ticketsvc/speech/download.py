@@ -6,7 +6,6 @@ from ticketsvc.errors import Refusal
 from ticketsvc.protocol.speech_request import SpeechRequest
 from ticketsvc.speech.buffers import Backlog, Buffers, Chunks
 from ticketsvc.speech.metering import Account
-from ticketsvc.speech.retries import with_retries
 from ticketsvc.upstream.faults import Ending
 from ticketsvc.upstream.http import Head, ProviderHttp
 
@@ -30,9 +29,7 @@ class Download:
         try:
             async with self._http.place(wait_seconds):
                 self._queued = None
-                entry = await account.reserve(self._request.voice, len(self._request.text))
-                ending = await with_retries(self._attempt)
-                account.settle(entry, ending)
+                ending = await account.spend(self._request.voice, len(self._request.text), self._attempt)
                 if ending.fault:
                     raise ending.fault.as_refusal(billed=ending.billed)
         except Exception as error:

@@ -1,11 +1,14 @@
 """Budgets and the ledger, the same for every route."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from ticketsvc.background import Background
 from ticketsvc.claims import Claims
+from ticketsvc.errors import Refusal
 from ticketsvc.metrics import Metrics
 from ticketsvc.settings import Settings
+from ticketsvc.speech.retries import with_retries
 from ticketsvc.store import ledger
 from ticketsvc.store.database import Database, DatabaseUnavailable
 from ticketsvc.store.ledger import Budgets, Entry, Outcome
@@ -44,13 +47,14 @@ class Meter:
 class Account:
     """The spending of one session or request. A ticket has only one, so its own budget needs no database."""
 
-    __slots__ = ("_daily_remaining", "_meter", "claims", "spent")
+    __slots__ = ("_daily_remaining", "_meter", "_refunds", "claims", "spent")
 
     def __init__(self, meter: Meter, claims: Claims, daily_remaining: int | None) -> None:
         self.claims = claims
         self.spent = 0
         self._meter = meter
         self._daily_remaining = daily_remaining
+        self._refunds: list[asyncio.Task[None]] = []
 
     @property
     def remaining(self) -> int | None:
@@ -58,7 +62,24 @@ class Account:
         on_ticket = None if self.claims.max_chars is None else self.claims.max_chars - self.spent
         return min((left for left in (on_ticket, self._daily_remaining) if left is not None), default=None)
 
-    async def reserve(self, voice: str, characters: int) -> Entry:
+    async def spend(self, voice: str, characters: int, attempt: Callable[[], Awaitable[Ending]]) -> Ending:
+        """Reserves, makes the attempts and settles. An attempt raises a Refusal only if it sent nothing."""
+        entry = await self._reserve(voice, characters)
+        try:
+            ending = await with_retries(attempt)
+        except Refusal:
+            self._settle(entry, Ending())
+            raise
+        self._settle(entry, ending)
+        return ending
+
+    def expect_refund(self, spending: "asyncio.Task[None]") -> None:
+        """The next reservation waits for that task, so that what a cancel frees can be spent at once."""
+        self._refunds = [*(task for task in self._refunds if not task.done()), spending]
+
+    async def _reserve(self, voice: str, characters: int) -> Entry:
+        if self._refunds:
+            await asyncio.wait(self._refunds)
         self.claims.check_spending(self.spent + characters)
         meter, entry = self._meter, self._entry(voice, characters)
         self.spent += characters
@@ -72,7 +93,7 @@ class Account:
             raise
         return entry
 
-    def settle(self, entry: Entry, ending: Ending) -> None:
+    def _settle(self, entry: Entry, ending: Ending) -> None:
         if ending.billed:
             self._meter.settle(entry, Outcome.UNMETERED if ending.units is None else Outcome.SPOKEN, ending.units)
             return

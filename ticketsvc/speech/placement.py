@@ -30,7 +30,7 @@ class Plan(Generic[L]):
     opens: list[VoiceSettings] = field(default_factory=list)
     replacements: list[tuple[L, VoiceSettings]] = field(default_factory=list)
     unserved: list[Job] = field(default_factory=list)
-    """Those that need audio and have no connection even on its way, in order."""
+    """Those that have no connection even on its way, in order."""
 
 
 class Placement(Generic[L]):
@@ -58,10 +58,11 @@ class Placement(Generic[L]):
         self._line_up(ranking.ahead)
         for job in ranking.ahead:
             # The last free connection is kept for whoever speaks next, unless newcomers have to wait anyway.
-            if self._free > (0 if self._is_only_line or ranking.held else 1):
-                self._place(job, is_protected=False)
-        for job in ranking.upcoming:
-            self._warm(job.playback.voice, [])
+            if not (self._free > (0 if self._is_only_line or ranking.held else 1) and self._place(job, False)):
+                self._plan.unserved.append(job)
+        for voice, wanted in ranking.spares.items():
+            for _ in range(min(self._room, wanted - self._unclaimed(voice))):
+                self._open(voice, [])
         for voice in warm_ups:
             self._warm(voice, [] if self._voices[voice] else self._idle)
         return self._plan
@@ -91,8 +92,10 @@ class Placement(Generic[L]):
         return False
 
     def _warm(self, voice: VoiceSettings, replaceable: Iterable[L]) -> bool:
-        is_there = self._opening[voice] or any(line.voice == voice and line.owner is None for line in self._idle)
-        return bool(is_there) or self._open(voice, replaceable)
+        return self._unclaimed(voice) > 0 or self._open(voice, replaceable)
+
+    def _unclaimed(self, voice: VoiceSettings) -> int:
+        return self._opening[voice] + sum(line.voice == voice and line.owner is None for line in self._idle)
 
     def _open(self, voice: VoiceSettings, replaceable: Iterable[L]) -> bool:
         settled = (line for line in replaceable if not line.is_new or self._now > line.changed_at + _FIRST_USE_SECONDS)

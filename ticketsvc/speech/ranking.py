@@ -5,23 +5,27 @@ In order:
 1. Listeners who will soon run out of audio, soonest first. Each share has one such listener.
 2. Everyone else who needs audio now, with shares taking turns.
 3. The same two groups among anonymous visitors.
-4. Listeners who have plenty left to play.
+4. Listeners who have plenty left to play, and a share's further long segments. These leave the last
+   free connection for whoever speaks next.
 
 Two rules keep that honest. A newcomer with a long text waits while the listeners already use the
 connections fully, since admitting it would give everyone gaps. And a listener whose gap can't be
 avoided alternates with the newcomers, or it could starve them for nothing.
 """
 
+import itertools
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
+from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.speech.demand import Job, Playback, Timings
 
 MOST_AT_ONCE = 3
 _LONG_TEXT_SECONDS = 15
+_LONG_HOLD_SECONDS = 5
 _FULL_LOAD = 0.95
 _NOTICEABLE_DELAY = 0.05
 _LONG_DELAY = 0.25
@@ -34,8 +38,8 @@ class Ranking:
     ahead: list[Job] = field(default_factory=list)
     held: list[Job] = field(default_factory=list)
     """Newcomers who wait until a listener is done."""
-    upcoming: list[Job] = field(default_factory=list)
-    """Not due yet, but they will need a spare connection."""
+    spares: Counter[VoiceSettings] = field(default_factory=Counter)
+    """Connections to have ready, for segments that will soon overlap."""
     protected: set[Job] = field(default_factory=set)
 
 
@@ -45,25 +49,19 @@ class Ranker:
         self._last_turn: LRUCache[Hashable, float] = LRUCache(20_000)
         self._newcomers_turn = False
 
-    def rank(self, now: float, waiting: Iterable[Job], running: list[Job], capacity: int) -> Ranking:
+    def rank(self, now: float, waiting: Collection[Job], running: list[Job], capacity: int) -> Ranking:
         ranking = Ranking()
         urgent: list[Job] = []
-        listeners = {job.playback for job in running}
-        deadlines: dict[Job, float] = {}
-        timings = self._timings
-        # The time to get a connection, even if each has just been taken for something else.
-        cushion = self._lead + 2 * timings.hold + timings.connect
-        for job in waiting:
-            if job.continues:
-                listeners.add(job.playback)
-            deadlines[job] = deadline = self._deadline(job, now)
-            if job.playback.is_behind:
-                continue
+        listeners = {job.playback for job in running} | {job.playback for job in waiting if job.continues}
+        deadlines = {job: self._deadline(job, now) for job in waiting if not job.playback.is_behind}
+        cushion = self._cushion(now, waiting, running, capacity)
+        for job, deadline in deadlines.items():
             if not job.earlier or job.is_retry:
                 (urgent if deadline < now + cushion else ranking.ahead).append(job)
-            elif self._may_overlap(job, now):
-                (urgent if deadline < now + self._lead else ranking.upcoming).append(job)
-        ranking.ahead.sort(key=deadlines.__getitem__)
+            elif self._may_overlap(job, now) and deadline < now + self._lead:
+                urgent.append(job)
+            if len(running) < capacity:
+                ranking.spares[job.playback.voice] += self._spares(job, now)
 
         by_share: defaultdict[Hashable, list[Playback]] = defaultdict(list)
         for playback in sorted(listeners, key=lambda each: each.began_at or now):
@@ -74,11 +72,16 @@ class Ranker:
             first = [job for job in tier if job.continues and by_share[job.playback.share][0] is job.playback]
             first.sort(key=deadlines.__getitem__)
             ranking.protected.update(first)
-            others = self._in_turns([job for job in tier if job not in ranking.protected], deadlines, busy)
+            places = self._in_turns([job for job in tier if job not in ranking.protected], deadlines, busy)
+            others: list[Job] = []
+            for job, place in places.items():
+                is_greedy = place and self._timings.hold_left(job, now) > _LONG_HOLD_SECONDS
+                (ranking.ahead if is_greedy else others).append(job)
             others = self._admit(others, by_share, capacity, anonymous, ranking.held)
             if first and others and self._newcomers_turn and self._is_late(deadlines[first[0]], now):
                 first.insert(0, others.pop(0))
             ranking.needy += first + others
+        ranking.ahead.sort(key=deadlines.__getitem__)
         return ranking
 
     def served(self, job: Job, now: float) -> None:
@@ -90,14 +93,31 @@ class Ranker:
         """How long before its audio is needed a segment should go out."""
         return 1.3 * self._timings.delay + 0.1
 
+    def _cushion(self, now: float, waiting: Collection[Job], running: list[Job], capacity: int) -> float:
+        """The audio that a listener needs in hand to let newcomers take every free connection."""
+        timings = self._timings
+        newcomers = itertools.islice((job for job in waiting if not job.continues), max(0, capacity - len(running)))
+        holds = [timings.hold_left(job, now) for job in (*running, *newcomers)]
+        blocked = min(holds, default=0) if len(holds) >= capacity else 0
+        return self._lead + timings.connect + timings.hold + max(timings.hold, blocked)
+
+    def _spares(self, job: Job, now: float) -> int:
+        """Opening a connection costs nothing but time, so those for a listener's next segments are opened early."""
+        playback = job.playback
+        delay = self._timings.delay
+        is_slow = delay > _NOTICEABLE_DELAY if delay else now > job.since + _LONG_DELAY
+        if playback.voice.has_header or not job.size or not is_slow:
+            return 0
+        return max(0, min(MOST_AT_ONCE, playback.backlog_segments) - max(1, len(job.earlier)))
+
     def _is_late(self, deadline: float, now: float) -> bool:
         return deadline < now + self._timings.delay
 
     def _deadline(self, job: Job, now: float) -> float:
         """When the listener will need this job's first audio."""
         earlier = job.earlier
-        if job.is_retry or not earlier:
-            return min(job.silent_since, max(now, job.playback.runs_out_at))
+        if not earlier:  # a retry's listener may have audio in hand, but it is a later segment's
+            return min(now, job.silent_since) if job.is_retry else job.silent_since
         playback, head = job.playback, earlier[0]
         starts_at = now if head.audio_seconds else (head.sent_at or now) + self._timings.delay
         expected = (
@@ -114,15 +134,15 @@ class Ranker:
         is_slow = self._timings.delay > _NOTICEABLE_DELAY or earlier[-1].first_audio_at is None
         return is_slow and now - sent_at >= _LONG_DELAY
 
-    def _in_turns(self, jobs: list[Job], deadlines: dict[Job, float], busy: Counter[Hashable]) -> list[Job]:
-        """A share's second job comes after every other share's first. What it has under way counts too."""
+    def _in_turns(self, jobs: list[Job], deadlines: dict[Job, float], busy: Counter[Hashable]) -> dict[Job, int]:
+        """The jobs in order, each with how many of its share's are ahead of it or under way. The fewest go first."""
         places = busy.copy()
         order = {}
         for job in sorted(jobs, key=lambda each: (not each.continues, deadlines[each])):
             share = job.playback.share
             order[job] = places[share], max(job.since, self._last_turn.get(share, job.since))
             places[share] += 1
-        return sorted(order, key=order.__getitem__)
+        return {job: order[job][0] for job in sorted(order, key=order.__getitem__)}
 
     def _admit(
         self, jobs: list[Job], by_share: dict[Hashable, list[Playback]], capacity: int, anonymous: bool, held: list[Job]

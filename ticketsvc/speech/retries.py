@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable
 
 from ticketsvc.upstream.faults import ALL_KEYS_RESTING, RETRIES, Ending, backoff
 
+_LONGEST_PAUSE = 5
+
 
 async def with_retries(attempt: Callable[[], Awaitable[Ending]]) -> Ending:
     retries = 0
@@ -13,6 +15,8 @@ async def with_retries(attempt: Callable[[], Awaitable[Ending]]) -> Ending:
         fault = ending.fault
         if fault is None or ending.billed or not fault.may_retry or fault is ALL_KEYS_RESTING or retries == RETRIES:
             return ending
+        if fault.retry_after > _LONGEST_PAUSE:
+            return ending
         if not fault.blames_key:  # that key now rests, so the next try is another key's first
-            await asyncio.sleep(backoff(retries))
+            await asyncio.sleep(fault.retry_after + backoff(retries))
             retries += 1

@@ -23,6 +23,7 @@ from ticketsvc.upstream.utterance import Sink
 
 _TICK_SECONDS = 0.05
 _WISH_SECONDS = 1.0
+_TOO_SLOW = Fault(Kind.TRANSIENT, "its retries took too long")
 _LONG_QUEUE = 32
 _RANKING_SHARE = 0.05  # of the event loop's time, at most, in a long queue
 
@@ -178,7 +179,8 @@ class Scheduler:
                 job.since = now
             elif now > job.silent_since + self._settings.queue_seconds:
                 waited = f"{self._settings.queue_seconds:g} s"
-                self._finish(job, Refusal(Code.BUSY, f"No provider connection came free in {waited}. Try again."))
+                busy = Refusal(Code.BUSY, f"No provider connection came free in {waited}. Try again.")
+                self._finish(job, _TOO_SLOW.as_refusal() if job.is_retry else busy)
 
     def _make_room(self, job: Job) -> None:
         """In a full queue, an app's listener takes the place of an anonymous one."""

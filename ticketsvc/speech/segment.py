@@ -45,6 +45,7 @@ class Segment:
         self.result: Event | Refusal | None = None
         self._listener = listener
         self._audio_bytes = 0
+        self._since = time.monotonic()
 
     def begin(self) -> None:
         listener = self._listener
@@ -58,7 +59,7 @@ class Segment:
             listener.list_jobs()
             shared.join(self)
         else:
-            job = Job(playback, len(self.text.encode()), time.monotonic())
+            job = Job(playback, len(self.text.encode()), self._since)
             self.synthesis = Synthesis(studio, listener.account, self, job, self.text, key)
             listener.list_jobs()
 

@@ -56,12 +56,13 @@ class Synthesis:
         self._account = account
         self._hearers = {payer: None}
         self._key = key
-        self._heard = bytearray()
+        self._heard: list[bytes] = []
+        self._heard_size = 0
         self._sample_rate = SAMPLE_RATE
         self._remaining: int | None = None
         if key:
             studio.under_way[key] = self
-        studio.tasks.spawn(self._run())
+        self._task = studio.tasks.spawn(self._run())
 
     @property
     def may_be_joined(self) -> bool:
@@ -70,13 +71,14 @@ class Synthesis:
 
     def join(self, hearer: Hearer) -> None:
         self._hearers[hearer] = None
-        if self._heard:
-            hearer.audio(bytes(self._heard), self._sample_rate)
+        for data in self._heard:
+            hearer.audio(data, self._sample_rate)
 
     def leave(self, hearer: Hearer) -> None:
         self._hearers.pop(hearer, None)
-        if hearer is self.payer:
+        if hearer is self.payer and self.job.sent_at is None:
             self._studio.scheduler.withdraw(self.job)
+            self._account.expect_refund(self._task)
 
     def queued(self, position: int) -> None:
         for hearer in self._hearers:
@@ -98,8 +100,9 @@ class Synthesis:
         job.audio_seconds += len(data) / job.playback.voice.bytes_per_second(sample_rate)
         self._sample_rate = sample_rate
         if self._key:
-            self._heard += data
-            if len(self._heard) > self._studio.cache.largest_entry:
+            self._heard.append(data)
+            self._heard_size += len(data)
+            if self._heard_size > self._studio.cache.largest_entry:
                 self._stop_sharing()
         for hearer in list(self._hearers):
             hearer.audio(data, sample_rate)
@@ -107,13 +110,13 @@ class Synthesis:
     async def _run(self) -> None:
         failure: Refusal | None
         try:
-            ending = await (self._pay_and_speak() if self.text else with_retries(self._attempt))
+            ending = await self._speak()
         except Exception as error:
             ending, failure = Ending(), logs.as_refusal(error)
         else:
             failure = ending.fault.as_refusal(billed=ending.billed) if ending.fault else None
         if ending.certain and self._key:
-            self._studio.cache.put(self._key, Recording(bytes(self._heard), self._sample_rate))
+            self._studio.cache.put(self._key, Recording(b"".join(self._heard), self._sample_rate))
         self._stop_sharing()
         while self._hearers:
             hearer = next(iter(self._hearers))
@@ -125,23 +128,16 @@ class Synthesis:
             else:
                 hearer.completed(ending.units, self._remaining)
 
-    async def _pay_and_speak(self) -> Ending:
-        ending = Ending()
-        if self.payer not in self._hearers:
-            return ending
-        entry = await self._account.reserve(self.job.playback.voice.model_id, len(self.text))
-        self._remaining = self._account.remaining
-        try:
-            ending = await with_retries(self._attempt)
-        except Refusal:
-            self._account.settle(entry, ending)
-            raise
-        self._account.settle(entry, ending)
-        return ending
+    async def _speak(self) -> Ending:
+        if self.text and self.payer in self._hearers:
+            return await self._account.spend(self.job.playback.voice.model_id, len(self.text), self._attempt)
+        return await with_retries(self._attempt)
 
     async def _attempt(self) -> Ending:
         if self.payer not in self._hearers:
             return Ending()
+        if not self.job.is_retry:
+            self._remaining = self._account.remaining
         ending = await self._studio.scheduler.attempt(self.job, self)
         if ending.fault and not ending.billed:
             self.job.is_retry, self.job.sent_at = self.job.is_retry or self.job.sent_at is not None, None

@@ -74,6 +74,7 @@ class Connection:
         self._nap: asyncio.TimerHandle | None = None
         self._speaking: tuple[Utterance, Sink, asyncio.Future[Ending]] | None = None
         self._units = 0
+        self._is_authenticated = self._answers_pings = self._awaits_pong = False
 
     def open(self, after: "Connection | None" = None, pause: float = 0) -> None:
         """`after` is the connection whose place on the key this one takes."""
@@ -81,19 +82,21 @@ class Connection:
 
     def speak(self, text: str, sink: Sink) -> "asyncio.Future[Ending]":
         ending: asyncio.Future[Ending] = self._loop.create_future()
-        self._speaking = Utterance(len(text), time.monotonic()), sink, ending
+        self._speaking = Utterance(len(text), time.monotonic(), is_first=self.is_new), sink, ending
+        # The pong is a fence: what comes before it was sent before the provider read this text, so it is stray.
+        self._awaits_pong = self._answers_pings and not self.is_new
         self.is_new = False
-        self._become(State.BUSY, self._endpoint.timeout, self.retire)
+        self._become(State.BUSY, self._endpoint.timeout / 2, self.retire)  # and a whole one after `stop`
         pieces = (text[start : start + TEXT_EVENT_CHARS] for start in range(0, len(text), TEXT_EVENT_CHARS))
-        self._link.send(*({"event": "text", "text": piece} for piece in pieces), {"event": "flush"})
+        texts = ({"event": "text", "text": piece} for piece in pieces)
+        self._link.send(*texts, {"event": "flush"}, ping_first=self._awaits_pong)
         return ending
 
     def retire(self) -> None:
         """Ends the session in order. A segment under way is still heard to its end."""
         if self.state is not State.CLOSING:
             self._link.send({"event": "stop"})
-            is_patient = self._speaking and self._speaking[0].received
-            self._become(State.CLOSING, self._endpoint.timeout if is_patient else STOP_SECONDS, self.give_up)
+            self._become(State.CLOSING, self._endpoint.timeout if self._speaking else STOP_SECONDS, self.give_up)
 
     def give_up(self) -> None:
         if self.state is not State.CLOSING:
@@ -108,7 +111,7 @@ class Connection:
 
     def link_opened(self) -> None:
         if self.state is State.OPENING:
-            self._link.send({"event": "start", "request": self.voice.as_request()})
+            self._link.send({"event": "start", "request": self.voice.as_request()}, ping_first=True)
         else:
             self._link.close()
 
@@ -116,7 +119,9 @@ class Connection:
         audio: list[bytes] = []
         for event in events:
             name = event.get("event")
-            if name == "audio" and type(data := event.get("data")) is bytes:
+            if name in ("audio", "usage") and self._speaking and self._awaits_pong:
+                self._speaking[0].in_doubt = True
+            elif name == "audio" and type(data := event.get("data")) is bytes:
                 audio.append(data)
                 if event.get("sample_rate", self.sample_rate) != self.sample_rate:
                     self._read_sample_rate(event)
@@ -124,7 +129,8 @@ class Connection:
                 self._on_audio(audio)
                 self._on_event(event)
         self._on_audio(audio)
-        self._review_segment()
+        if any(event.get("event") in ("audio", "usage") for event in events):  # nothing else renews a deadline
+            self._review_segment()
 
     def link_closed(self, fault: Fault) -> None:
         self._fail(fault)
@@ -158,6 +164,10 @@ class Connection:
 
     def _on_event(self, event: Event) -> None:
         match event.get("event"):
+            case "pong":
+                self._answers_pings, self._awaits_pong = True, False
+            case "authenticated":
+                self._is_authenticated = True
             case "ready" if self.state is State.OPENING:
                 self._read_sample_rate(event)
                 self.connect_seconds = time.monotonic() - self.changed_at
@@ -170,11 +180,13 @@ class Connection:
             case "warning" if self._speaking:
                 self._speaking[1].warning(self._warning_code(event))
             case "finish":
-                if self._speaking:
+                if self._speaking and (self.state is State.CLOSING or self._speaking[0].is_over):
                     self._end_segment(self._speaking[0].finished())
                 self._fail(Fault(Kind.TRANSIENT, "finished the session unasked"))
             case "error":
-                self._fail(faults.from_event(event, starting=self.state is State.OPENING))
+                self._fail(
+                    faults.from_event(event, starting=self.state is State.OPENING, authenticated=self._is_authenticated)
+                )
             case None | "audio":
                 fault = Fault(Kind.FATAL, "sent a frame that could not be read")
                 if self._speaking:
@@ -235,21 +247,22 @@ class Connection:
 
     def _check_idle(self) -> None:
         left = self.changed_at + self._endpoint.idle_seconds - time.monotonic()
-        if left < 0.01 or self._link.awaits_pong:
+        if left < 0.01 or (self._awaits_pong and self._answers_pings):
             self.retire()
         else:
-            self._link.ping()
+            self._awaits_pong = True
+            self._link.send(ping_first=True)
             self._deadline = self._loop.call_later(min(_PING_SECONDS, left), self._check_idle)
 
     def _fail(self, fault: Fault) -> None:
         """The one way out. No `stop` follows an error: it would speak, and bill, any text that the provider kept."""
-        was_opening = self.state is State.OPENING
+        if was_opening := self.state is State.OPENING:
+            self.connect_seconds = time.monotonic() - self.changed_at
         self._become(State.CLOSING, STOP_SECONDS, self._link.close)
         if self._speaking:
             self._end_segment(self._speaking[0].failed(fault))
         self._link.close()
         if was_opening:
-            self.key.record(fault)
             self._observer.open_failed(self, fault)
 
     def _become(self, state: State, seconds: float, then: Callable[[], None]) -> None:

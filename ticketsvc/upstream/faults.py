@@ -25,6 +25,9 @@ class Fault(NamedTuple):
     kind: Kind
     detail: str
     """Our own words, safe to log."""
+    may_be_limit: bool = False
+    """If it refuses a new connection on a key that has others, it is taken for the connection limit."""
+    retry_after: float = 0
 
     @property
     def blames_key(self) -> bool:
@@ -57,19 +60,23 @@ class Ending(NamedTuple):
 ALL_KEYS_RESTING = Fault(Kind.KEY_REFUSED, "every key is resting")
 
 # The provider documents no error codes, so these match the words that such codes are made of.
-_TOO_MANY = re.compile(r"permission_denied|concurren|connection_limit|too_many_conn")
+_VOICE = re.compile(r"voice|model")
+_TOO_MANY = re.compile(r"concurren|limit|too.many")
 _NO_CREDIT = re.compile(r"quota|credit|balance|payment|insufficient")
 _KEY_REFUSED = re.compile(r"unauthori|authenticat|auth_|api_?key|invalid_(key|token)")
 
 
-def from_event(event: dict[str, Any], *, starting: bool) -> Fault:
-    code, message = str(event.get("code")).lower(), str(event.get("message")).lower()
-    if starting and _TOO_MANY.search(code) and not re.search(r"voice|model", message):
-        return Fault(Kind.TOO_MANY, "refused one more connection")
-    if _NO_CREDIT.search(code):
+def from_event(event: dict[str, Any], *, starting: bool, authenticated: bool) -> Fault:
+    """An error that could be about one listener's voice never blames the key, which serves everyone."""
+    code = str(event.get("code")).lower()
+    words = f"{code} {event.get('message')}".lower()
+    if _NO_CREDIT.search(code) and "concurren" not in words:
         return Fault(Kind.NO_CREDIT, "out of credit")
-    if _KEY_REFUSED.search(code):
-        return Fault(Kind.KEY_REFUSED, "refused the key")
+    if not _VOICE.search(words):
+        if starting and (_TOO_MANY.search(words) or (code == "permission_denied" and not authenticated)):
+            return Fault(Kind.TOO_MANY, "refused one more connection")
+        if _KEY_REFUSED.search(code) and not (starting and authenticated):
+            return Fault(Kind.KEY_REFUSED, "refused the key")
     if event.get("retryable") is True:
         return Fault(Kind.TRANSIENT, "sent a retryable error")
     return Fault(Kind.REJECTED, "rejected the settings") if starting else Fault(Kind.FATAL, "sent a final error")
@@ -79,12 +86,13 @@ def from_close(code: int | None) -> Fault:
     if code in (None, 1006):
         return Fault(Kind.TRANSIENT, "the connection was lost")
     # An idle connection's orderly close can cross with our flush, which was then never read.
-    return Fault(Kind.TRANSIENT if code in (1000, 1001, 1005, 1012, 1013) else Kind.FATAL, f"closed with code {code}")
+    kind = Kind.TRANSIENT if code in (1000, 1001, 1005, 1012, 1013) else Kind.FATAL
+    return Fault(kind, f"closed with code {code}", may_be_limit=code in (1008, 1013))
 
 
 def from_status(status: int) -> Fault:
     kinds = {401: Kind.KEY_REFUSED, 402: Kind.NO_CREDIT, 403: Kind.KEY_REFUSED}
-    return Fault(kinds.get(status, Kind.TRANSIENT), f"answered HTTP {status}")
+    return Fault(kinds.get(status, Kind.TRANSIENT), f"answered HTTP {status}", may_be_limit=status in (403, 409, 429))
 
 
 def from_network(error: BaseException | None) -> Fault:

@@ -135,7 +135,7 @@ def _refusal_in(reply: httpx.Response, units: int | None) -> Ending | None:
         if reply.headers.get("content-type", "").lower().startswith(("audio/", "application/octet-stream")):
             return None
         return Ending(Fault(Kind.FATAL, "answered 200 with something other than audio"), billed=True, units=units)
-    fault = faults.from_status(status)
+    fault = faults.from_status(status)._replace(retry_after=_header_count(reply, "retry-after") or 0)
     if status in (400, 404, 413, 422):
         return Ending(fault._replace(kind=Kind.REJECTED))
     if status == 403:  # a firewall's, or about this one request: no reason to rest the key for the relay too

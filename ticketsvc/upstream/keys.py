@@ -47,10 +47,16 @@ class ProviderKey:
 
     def learn_limit(self, connections: int) -> None:
         """Holds the key to that many for a while: longer each time that the provider refuses more."""
-        if self._clock() >= self._learnt_until:
+        if self._clock() >= self._learnt_until or not self._probe_seconds:
             self._probe_seconds = min(300, 2 * self._probe_seconds or 10)
-        self._learnt = min(connections, self._configured)
-        self._learnt_until = self._clock() + self._probe_seconds
+        self.hold_to(connections, self._probe_seconds)
+
+    def hold_to(self, connections: int, seconds: float) -> None:
+        self._learnt, self._learnt_until = min(connections, self._configured), self._clock() + seconds
+
+    def accepted(self, connections: int) -> None:
+        if connections > self._learnt:
+            self._probe_seconds = 0
 
 
 def provider_keys(settings: Settings) -> list[ProviderKey]:

@@ -38,7 +38,7 @@ class Receiver(Protocol):
     def link_opened(self) -> None: ...
 
     def events_received(self, events: list[Event]) -> None:
-        """An empty event stands for a frame that could not be read."""
+        """An empty event stands for a frame that could not be read, and `pong` for the answer to a ping."""
 
     def link_closed(self, fault: Fault) -> None: ...
 
@@ -56,7 +56,6 @@ class Link(asyncio.Protocol):
         self._fault: Fault | None = None
         self._batching = False
         self._close_timer: asyncio.TimerHandle | None = None
-        self.awaits_pong = False
 
     async def connect(self, tls: ssl.SSLContext) -> None:
         loop, uri = asyncio.get_running_loop(), self._uri
@@ -66,16 +65,12 @@ class Link(asyncio.Protocol):
     def is_open(self) -> bool:
         return self._websocket.state is State.OPEN
 
-    def send(self, *events: Event) -> None:
+    def send(self, *events: Event, ping_first: bool = False) -> None:
         if self.is_open:
+            if ping_first:
+                self._websocket.send_ping(b"")
             for event in events:
                 self._websocket.send_binary(pack(event))
-            self._write()
-
-    def ping(self) -> None:
-        if self.is_open:
-            self.awaits_pong = True
-            self._websocket.send_ping(b"")
             self._write()
 
     def close(self) -> None:
@@ -104,12 +99,13 @@ class Link(asyncio.Protocol):
         self._write()
 
     def data_received(self, data: bytes) -> None:
-        self.awaits_pong = False
         self._websocket.receive_data(data)
         events = []
         for received in self._websocket.events_received():
             if not isinstance(received, Frame):
                 self._check_handshake(cast(Response, received))
+            elif received.opcode is Opcode.PONG:
+                events.append({"event": "pong"})
             elif received.opcode <= Opcode.BINARY and not self._fault:
                 self._fragments.append(bytes(received.data))
                 if received.fin:

@@ -5,12 +5,16 @@ import time
 from collections import Counter
 from typing import Protocol
 
+from ticketsvc import logs
 from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.store.database import Database
 from ticketsvc.upstream.connection import STOP_SECONDS, Connection, Endpoint, State
 from ticketsvc.upstream.faults import Fault, Kind, backoff
 from ticketsvc.upstream.keys import ProviderKey
 from ticketsvc.upstream.lease import Lease
+
+_FREEING_SECONDS = 1
+_STAND_ASIDE_SECONDS = 5
 
 
 class User(Protocol):
@@ -32,6 +36,7 @@ class Pool:
         self._user = user
         self._held: Counter[ProviderKey] = Counter()
         self._next_open: dict[ProviderKey, float] = dict.fromkeys(keys, 0)
+        self._closed_at = dict.fromkeys(keys, float("-inf"))
         self._warm: set[Connection] = set()
         self.lease = Lease(database, keys, self._held, user.pool_changed)
 
@@ -80,25 +85,38 @@ class Pool:
                 await asyncio.wait([connection.gone for connection in self.connections], timeout=seconds)
 
     def opened(self, connection: Connection) -> None:
+        logs.debug(
+            "provider_connection_opened", key=connection.key.number, seconds=round(connection.connect_seconds, 3)
+        )
         self._warm.add(connection)
+        connection.key.accepted(sum(other.key is connection.key for other in self._warm))
         self._user.voice_accepted(connection)
 
     def open_failed(self, connection: Connection, fault: Fault) -> None:
-        key = connection.key
-        if fault.kind is Kind.TOO_MANY:
-            here = sum(other.key is key and other.state is not State.CLOSING for other in self.connections)
-            accepted = here + self.lease.held_elsewhere(key)
-            # With none accepted, dropped connections still count against the key. The last key has to go on trying.
-            if accepted or any(other.limit for other in self.keys if other is not key):
-                key.learn_limit(accepted)
-                return
-        if fault.kind is not Kind.REJECTED:
-            self._next_open[key] = time.monotonic() + backoff(0)
-        self._user.voice_failed(connection.voice, fault)
+        key, now = connection.key, time.monotonic()
+        others = self.lease.held_elsewhere(key)
+        others += sum(other.key is key and other.state is not State.CLOSING for other in self.connections)
+        if (fault.may_be_limit and others) or (fault.kind is Kind.REJECTED and connection.voice in self.ready_voices()):
+            fault = fault._replace(kind=Kind.TOO_MANY)
+        key.record(fault)
+        if fault.kind is Kind.REJECTED or fault.blames_key:
+            return self._user.voice_failed(connection.voice, fault)
+        self._next_open[key] = now + backoff(0)
+        has_another_key = any(other.limit for other in self.keys if other is not key)
+        if fault.kind is Kind.TOO_MANY and now - connection.connect_seconds < self._closed_at[key] + _FREEING_SECONDS:
+            return None  # the provider may still be counting the connection that we have just closed
+        if fault.kind is Kind.TOO_MANY and (others or has_another_key):
+            return key.learn_limit(others)
+        if has_another_key:
+            return key.hold_to(others, _STAND_ASIDE_SECONDS)
+        return self._user.voice_failed(connection.voice, fault)
 
     def closed(self, connection: Connection) -> None:
         was_warm = connection in self._warm
-        self._warm.discard(connection)
+        if was_warm:
+            logs.debug("provider_connection_closed", key=connection.key.number)
+            self._warm.remove(connection)
+            self._closed_at[connection.key] = time.monotonic()
         if connection in self.connections:
             self.connections.remove(connection)
             self._held[connection.key] -= 1

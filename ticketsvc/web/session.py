@@ -21,6 +21,7 @@ from ticketsvc.web.endpoint import identify, report
 
 EVENT_BURST = 2_000
 EVENTS_PER_SECOND = 200
+_TEXT_EVENT_WEIGHT = 1 / 30  # so that the longest article may come a letter at a time, all at once
 
 
 class Session:
@@ -74,8 +75,7 @@ class Session:
             return self._receive_while_ending(frame)
         event = self._conversation.receive(frame)
         self._active_at = time.monotonic()
-        if not event.text:  # text has limits of its own, and a token stream is a great many events
-            self._count_event()
+        self._count_event(_TEXT_EVENT_WEIGHT if event.text else 1)
         if event.name == "auth":
             return await self.authenticate(event.token)
         return self._act_on(event)
@@ -139,7 +139,7 @@ class Session:
         """Takes no more text, but a cancel must still save money."""
         event = self._conversation.receive(frame)
         if event.name in ("cancel", "ping"):
-            self._count_event()
+            self._count_event(1)
             self._act_on(event)
 
     def _act_on(self, event: ClientEvent) -> None:
@@ -184,12 +184,12 @@ class Session:
         if self._waiter and not self._waiter.done():
             self._waiter.set_result(None)
 
-    def _count_event(self) -> None:
+    def _count_event(self, weight: float) -> None:
         now = time.monotonic()
-        self._allowance = min(EVENT_BURST, self._allowance + (now - self._allowance_at) * EVENTS_PER_SECOND) - 1
+        self._allowance = min(EVENT_BURST, self._allowance + (now - self._allowance_at) * EVENTS_PER_SECOND) - weight
         self._allowance_at = now
         if self._allowance < 0:
-            raise Refusal(Code.RATE_LIMITED, f"More than {EVENTS_PER_SECOND} events a second carried no text.")
+            raise Refusal(Code.RATE_LIMITED, "Too many events a second.")
 
     def _check_deadlines(self) -> None:
         now, idle_seconds = time.monotonic(), self._runtime.settings.idle_seconds

@@ -1,0 +1,191 @@
+"""The provider's error codes and habits are unknown. These are ones that the built-in provider doesn't have."""
+
+import asyncio
+import contextlib
+import types
+
+import msgpack
+import pytest
+from websockets.asyncio.server import serve
+from websockets.exceptions import ConnectionClosed
+
+from tests.support.relay import session, speak
+from ticketsvc.protocol.limits import SUBPROTOCOL
+
+
+class Odd:
+    """Speaks a text as its own bytes. Tests override the steps."""
+
+    limit = 3
+
+    def __init__(self):
+        self.open = self.refused = 0
+        self.spoken = []
+
+    async def handshake(self, socket, request):
+        return None
+
+    async def refuse(self, send, socket):
+        await send("error", code="permission_denied", message="No.", retryable=False)
+
+    async def start(self, send, request):
+        await send("ready", sample_rate=44_100)
+
+    async def speak(self, send, audio, socket):
+        await asyncio.sleep(0.03)
+        await send("audio", data=audio)
+        await send("usage", units=1, audio_bytes=len(audio))
+
+    async def free(self):
+        self.open -= 1
+
+    async def converse(self, socket):
+        async def send(event, **fields):
+            await socket.send(msgpack.packb({"event": event, **fields}))
+
+        if self.open >= self.limit:
+            self.refused += 1
+            return await self.refuse(send, socket)
+        self.open += 1
+        with contextlib.suppress(ConnectionClosed):
+            await send("authenticated")
+            async for frame in socket:
+                match msgpack.unpackb(frame):
+                    case {"event": "start", "request": request}:
+                        await self.start(send, request)
+                    case {"event": "text", "text": text}:
+                        self.spoken.append(text)
+                    case {"event": "flush"}:
+                        await self.speak(send, self.spoken[-1].encode(), socket)
+                    case {"event": "stop"}:
+                        await send("finish", reason="stop")
+        return await self.free()
+
+
+@pytest.fixture
+async def behind(launch):
+    async with contextlib.AsyncExitStack() as stack:
+
+        async def start(odd, **settings):
+            options = {"subprotocols": [SUBPROTOCOL], "process_request": odd.handshake, "close_timeout": 0.1}
+            server = await stack.enter_async_context(serve(odd.converse, "127.0.0.1", 0, **options))
+            address = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            provider = types.SimpleNamespace(key="key", url=f"http://{address}", live_url=f"ws://{address}")
+            service = launch(beside=types.SimpleNamespace(provider=provider, key=None), **settings)
+            stack.push_async_callback(asyncio.to_thread, service.terminate)  # or it reconnects to the closing server
+            return service
+
+        yield start
+
+
+async def all_hear_their_own(service, count):
+    texts = [f"Listener {number}." for number in range(count)]
+    clients = await asyncio.gather(*(speak(service, text) for text in texts))
+    assert [(client.error, client.audio.decode()) for client in clients] == [(None, text) for text in texts]
+
+
+@pytest.mark.parametrize("way", ["words", "unknown code", "close", 403, 429])
+async def test_a_connection_limit_is_learnt_however_it_is_told(behind, way):
+    class Limited(Odd):
+        limit = 1
+
+        async def handshake(self, socket, request):
+            return socket.respond(way, "No.") if self.open and isinstance(way, int) else None
+
+        async def refuse(self, send, socket):
+            if way == "close":
+                return await socket.close(1013)
+            return await send("error", code="e42", message="Too many at once" if way == "words" else "No.")
+
+    service = await behind(Limited())
+    await speak(service, "First.")
+    await all_hear_their_own(service, 12)
+    assert service.metric("provider_connection_limit") == 1
+
+
+async def test_a_key_that_keeps_failing_stands_aside(behind):
+    class Partial(Odd):
+        async def handshake(self, socket, request):
+            return socket.respond(500, "No.") if request.headers["Authorization"].endswith("bad") else None
+
+    await all_hear_their_own(await behind(Partial(), PROVIDER_KEYS="bad,good"), 2)
+
+
+@pytest.mark.parametrize("code", ["voice_unauthorized", "permission_denied", "unauthorized"])
+async def test_one_listeners_refused_voice_harms_nobody_else(behind, code):
+    class Private(Odd):
+        async def start(self, send, request):
+            await (send("error", code=code) if request["model_id"] == "private" else super().start(send, request))
+
+    service = await behind(Private())
+    await speak(service, "First.")
+    assert (await (await session(service)).speak("Mine.", voice="private")).error == "invalid_request"
+    assert service.metric("provider_connection_limit") == 3
+    await all_hear_their_own(service, 5)
+
+
+async def test_a_place_that_is_freed_late_does_not_shrink_the_pool(behind):
+    class Lagging(Odd):
+        async def free(self):
+            await asyncio.sleep(0.1)
+            await super().free()
+
+    service = await behind(odd := Lagging())
+    for step in range(6):
+        assert (await (await session(service)).speak("Hi.", speed=1 + step / 10)).error is None
+    assert (odd.refused > 0, service.metric("provider_connection_limit")) == (True, 3)
+
+
+async def test_audio_that_strays_past_a_complete_usage_reaches_nobody(behind):
+    class Straying(Odd):
+        async def speak(self, send, audio, socket):
+            socket.transport.pause_reading()
+            await super().speak(send, audio, socket)
+            await asyncio.sleep(0.1)
+            if len(self.spoken) == 1:
+                await send("audio", data=b"secret")
+            socket.transport.resume_reading()
+
+    await all_hear_their_own(await behind(Straying(), CONNECTIONS_PER_KEY=1), 4)
+
+
+async def test_audio_after_a_usage_with_no_byte_count_reaches_its_own_listener(behind):
+    class Uncounted(Odd):
+        async def speak(self, send, audio, socket):
+            await send("audio", data=audio[:4])
+            await send("usage", units=1)
+            await send("audio", data=audio[4:])
+
+    await all_hear_their_own(await behind(Uncounted(), CONNECTIONS_PER_KEY=1), 3)
+
+
+async def test_a_finish_that_nobody_asked_for_is_a_failure(behind):
+    class Quitting(Odd):
+        async def speak(self, send, audio, socket):
+            await send("audio", data=audio[:4])
+            await send("finish", reason="error")
+
+    assert (await speak(await behind(Quitting()), "Cut in half.")).error == "provider_failed"
+
+
+async def test_no_audio_is_neither_charged_nor_cached(behind):
+    class Mute(Odd):
+        async def speak(self, send, audio, socket):
+            await send("usage", units=0, audio_bytes=0)
+
+    service = await behind(odd := Mute())
+    for _ in range(2):
+        assert (await speak(service, "...", subject="ada")).error is None
+    assert (odd.spoken, service.usage()["characters"]) == (["..."] * 2, 0)
+
+
+async def test_chatter_does_not_put_off_the_deadline_for_usage(behind):
+    class Chatty(Odd):
+        async def speak(self, send, audio, socket):
+            await send("audio", data=audio)
+            for _ in range(10):
+                await asyncio.sleep(0.2)
+                await send("heartbeat")
+
+    service = await behind(Chatty(), PROVIDER_TIMEOUT_SECONDS=0.5)
+    assert (await speak(service, "Hi.")).error == "provider_failed"
