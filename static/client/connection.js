@@ -1,4 +1,3 @@
-import { speechError } from "./errors.js";
 import { decode, encode } from "./msgpack.js";
 
 const OPEN_MS = 10_000;
@@ -6,7 +5,7 @@ const SILENCE_MS = 120_000;
 
 /** One session on one WebSocket. */
 export class Connection {
-  /** Unset until known. Empty on a provider's own socket. @type {Partial<Limits> | undefined} */
+  /** Empty on a provider's own socket. @type {Partial<Limits> | undefined} */
   limits;
   #spent = 0;
   #unfinished = 0;
@@ -19,7 +18,7 @@ export class Connection {
   #lost;
 
   /** @param {Ticket} ticket @param {object} request @param {Emit} emit
-   * @param {(frame: Frame) => void} received @param {(error: SpeechError) => void} lost */
+   * @param {Sink<Frame>} received @param {Sink<SpeechError>} lost */
   constructor({ url, ticket, limits }, request, emit, received, lost) {
     const socket = (this.#socket = new WebSocket(url, "realtime.tts.msgpack.v1"));
     this.#emit = emit;
@@ -54,7 +53,7 @@ export class Connection {
     socket.onclose = ({ code }) => {
       emit("protocol", { direction: "socket", frame: { event: "close", code } });
       const reason = { 1012: "restarting", 1013: "busy" }[code];
-      this.#drop(reason ? speechError(reason, "The server asked us to come back later.", true) : undefined);
+      this.#drop(reason ? speechError(reason, "The server is busy or restarting.", true) : undefined);
     };
     this.#watch();
   }
@@ -73,7 +72,7 @@ export class Connection {
     return true;
   }
 
-  /** Ends in order, because a provider keeps counting a connection that just drops. */
+  /** A provider keeps counting a connection that just drops. */
   close() {
     if (this.#closed) return;
     if (this.#socket.readyState !== WebSocket.OPEN) this.#socket.close();
@@ -104,6 +103,11 @@ export class Connection {
     this.#closed = true;
     this.#lost(error ?? (this.#authenticated ? speechError("connection_lost", "The connection was lost.") : unreachable()));
   }
+}
+
+/** @param {string} code @param {string} message @param {unknown} [cause] */
+export function speechError(code, message, retryable = false, cause = undefined) {
+  return Object.assign(new Error(message, { cause }), { name: "SpeechError", code, retryable });
 }
 
 export const unreachable = () => speechError("connection_failed", "The server could not be reached.");

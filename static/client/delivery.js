@@ -1,10 +1,11 @@
-import { Connection, unreachable } from "./connection.js";
-import { speechError } from "./errors.js";
+import { Connection, speechError, unreachable } from "./connection.js";
 import { PcmDecoder } from "./pcm.js";
 
-/** Gets each segment's audio, over as many connections as it takes. */
+const TICKET_MS = 30_000;
+
+/** Gets each segment's audio, across connections. */
 export class Delivery {
-  /** Those not yet complete, oldest first. @type {Segment[]} */
+  /** Not yet complete. @type {Segment[]} */
   segments = [];
   /** @type {Partial<Limits> | undefined} */
   limits;
@@ -33,8 +34,10 @@ export class Delivery {
   async connect() {
     const { getTicket, voice, speed, request } = this.#settings, { signal, emit } = this.#owner;
     this.#connectAt = Infinity;
-    /** @type {any} */
-    const reply = await (async () => getTicket({ signal }))().catch((cause) => ({ cause }));
+    const reply = await new Promise((resolve, reject) => {
+      const timer = setTimeout(reject, TICKET_MS);
+      Promise.resolve(getTicket({ signal })).then(resolve, reject).then(() => clearTimeout(timer));
+    }).catch((cause) => ({ cause }));
     if (signal.aborted) return;
     if (!reply?.ticket || !reply.url) {
       const { code = "ticket_failed", message = "The page could not get a ticket." } = reply?.code ? reply : {};
@@ -120,9 +123,9 @@ export class Delivery {
   /** @param {SpeechError} error */
   async #lost(error) {
     const idle = !this.#sent && /^(connection_lost|session_expired)$/.test(error.code);
-    // While a server restarts, neither tickets nor sockets are to be had.
+    // A restarting server gives no ticket or connection.
     const down = this.#recovering && /^(ticket|connection)_failed$/.test(error.code);
-    // A segment that made a sound was paid for, and is never sent again.
+    // A segment that made a sound is never sent again.
     if (this.segments[0]?.startsAt !== undefined) await this.#complete();
     this.#sent = 0;
     this.#queue(null);

@@ -3,7 +3,7 @@ const NUMBERS = /** @type {const} */ ([
   "Float32", "Float64", "Uint8", "Uint16", "Uint32", "BigUint64", "Int8", "Int16", "Int32", "BigInt64",
 ]);
 
-/** Encodes JSON-like values, leaving out undefined fields. @param {unknown} root */
+/** Leaves out undefined fields. @param {unknown} root */
 export function encode(root) {
   /** @type {number[]} */
   const out = [];
@@ -35,7 +35,7 @@ export function encode(root) {
   return Uint8Array.from(out);
 }
 
-/** Reads one whole value. Extensions read as null. @param {Uint8Array} bytes */
+/** Extensions read as null. @param {Uint8Array} bytes */
 export function decode(bytes) {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const broken = () => new RangeError("Broken MessagePack.");

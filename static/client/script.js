@@ -1,4 +1,4 @@
-import { speechError } from "./errors.js";
+import { speechError } from "./connection.js";
 import { sentenceReader } from "./sentences.js";
 
 const READ_AHEAD = 20_000;

@@ -5,16 +5,18 @@ const MOST_WEIGHT = 300;
 const WIDE = /[\u2e80-\ud7ff\uf900-\uffef]/g;
 const STOP = /\p{STerm}[\p{Pe}\p{Pf}\p{Pi}"']*\s*$/u;
 const ABBREVIATION = new RegExp(
-  "(^|[\\s(\"“.-])((?=[^\\u2e80-\\u{fffff}])\\p{L}\\p{M}*|Mrs?|Ms|Dra?|Prof|Sra?|Jr|St|Mt|Gen|Sen|Rep|Gov|Capt|Lt|Col|Sgt|Rev|Hon|Inc|Ltd|Co|" +
-    "Corp|Ave|Dept|Ph|Mme|Mlle|Hr|Fr|Nr|Sig|vs|cf|al|approx|ca|bzw|vgl|ул|им|проф)\\.\\s*$|" +
+  // Initials, words with no vowel, and a list.
+  "(^|[\\s(\"“.-])((?=[^\\u2e80-\\u{fffff}])\\p{L}\\p{M}*|(?![AEIOU]|Hm)[A-Z][b-df-hj-np-tv-xz]{1,3}|[IVX]+|" +
+    "Dra|Prof|Pres|Asst|Srt?a|Sig|Ing|Dott|Gen|Sen|Rep|Gov|Capt|Col|Maj|Adm|Rev|Hon|Inc|Co|Corp|Bros|Ave?|Dept|" +
+    "Mme|Mlle|Mio|Vol|Dña|EE|vs|cf|al|[Aa]pprox|ca|inkl|bzw|vgl|ggf|ул|им|проф)\\.\\s*$|" +
     // List numbers, and German ordinals.
-    "(^|\\b([Aa]m|[Dd]e[mnrs]|[Dd]ie|[Dd]as|[Ii]m|vom|zu[mr]|bis) )\\d{1,3}\\.\\s*$",
+    "(^|(:|tag,|\\b([Aa][mb]|[Dd]e[mnrs]|[Dd]ie|[Dd]as|[Ii]m|vom|zu[mr]|bis|[Ss]eit)) )\\d{1,3}\\.\\s*$",
   "u",
 );
-// Where to cut an overlong sentence, best first.
+// Where to cut a long sentence, best first.
 const CUTS = [/^.{40,}([,;:.…—] |[，、；])/su, /^.{40,}[^\d.\s]\s(?<!\[[^\]]{0,40})/su];
 
-/** How long a text takes to say, counted in Latin letters. @param {string} text */
+/** Time to say, in Latin letters. @param {string} text */
 const weigh = (text) => text.length + 2 * (text.match(WIDE)?.length ?? 0);
 
 const [sentenceStart, wordStart, letterStart] = /** @type {const} */ (["sentence", "word", "grapheme"]).map((granularity) => {
@@ -22,7 +24,7 @@ const [sentenceStart, wordStart, letterStart] = /** @type {const} */ (["sentence
   return (/** @type {string} */ text) => segmenter.segment(text).containing(text.length - 1)?.index;
 });
 
-/** Works one character at a time, so it can't matter where the input was cut. */
+/** Works one character at a time, so cuts can't matter. */
 class SentenceSplitter {
   #text = "";
   /** Each character's place in the input. @type {number[]} */
@@ -32,7 +34,7 @@ class SentenceSplitter {
   #mayEnd = false;
   #sink;
 
-  /** @param {(phrase: Phrase) => void} sink */
+  /** @param {Sink<Phrase>} sink */
   constructor(sink) {
     this.#sink = sink;
   }
@@ -51,11 +53,11 @@ class SentenceSplitter {
     }
   }
 
-  /** Passes on a sentence that looks finished. "$19." may yet be "$19.99", so it takes a long pause. */
+  /** "$19." and "p.m." may go on, so they take a long pause. */
   pause(long = false) {
     const text = this.#text;
-    const stopped = STOP.test(text) && !ABBREVIATION.test(text) && (long || !/\d\.$/.test(text));
-    if (stopped || text.endsWith("\n")) this.end();
+    const stopped = ABBREVIATION.test(text) ? long && !/\p{L}{2}\. ?$/u.test(text) : long || !/\d\.$/.test(text);
+    if ((stopped && STOP.test(text)) || text.endsWith("\n")) this.end();
   }
 
   end(length = this.#text.length) {
@@ -90,11 +92,11 @@ class SentenceSplitter {
     // A small letter continues a wrapped line, or follows a quoted question.
     if ((/\p{Ll}/u.test(next) && /\s$/.test(text)) || ABBREVIATION.test(text)) return false;
     if (text.endsWith("\n")) return true;
-    if (!STOP.test(text) || /[\p{Pe}\p{Pf}]/u.test(next)) return false;
+    if (!STOP.test(text) || /\[[^\]]{0,40}$/.test(text) || /[\p{Pe}\p{Pf}]/u.test(next)) return false;
     // Domains and versions, then "Fig. 3".
     if (/[.!?]\p{P}*$/u.test(text) && weigh(next) < 3) return false;
-    if (/\d/.test(next) && /(^|\s)(\p{Lu}\p{Ll}{1,3}|pp|no|vol|ch|fig)\. $/u.test(text)) return false;
-    // The segmenter would leave an opening quote with the sentence before.
+    if (/[\d+$€]/.test(next) && /(^|\s)(\p{Lu}\p{Ll}{1,3}|p[pg]|no|vol|ch|fig|sec|art|ext?|est|max|min)\. $/u.test(text)) return false;
+    // The segmenter breaks after an opening quote.
     return sentenceStart(text + (/[\p{Ps}\p{Pi}]/u.test(next) ? "A" : next)) === text.length;
   }
 
@@ -105,7 +107,7 @@ class SentenceSplitter {
   }
 }
 
-/** Turns text, cut at any point, into sentences. @param {(phrase: Phrase) => void} sink */
+/** @param {Sink<Phrase>} sink */
 export function sentenceReader(sink, clean = true) {
   const splitter = new SentenceSplitter(sink);
   const cleaner = clean ? new MarkdownCleaner((text, at) => splitter.write(text, at)) : undefined;

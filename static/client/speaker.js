@@ -7,7 +7,7 @@ const TICK_MS = 50;
 export class Speaker extends EventTarget {
   /** @type {State} */
   #state = "idle";
-  /** @type {{ utterance: Utterance, end(outcome: Outcome): void } | undefined} */
+  /** @type {Speech | undefined} */
   #current;
   #turn = 0;
   #update = () => this.#advance();
@@ -38,7 +38,7 @@ export class Speaker extends EventTarget {
     this.#player.volume = value;
   }
 
-  /** @param {SpeechInput} input @param {SpeakOptions} [options] @returns {Promise<"finished" | "stopped">} */
+  /** @type {Public["speak"]} */
   speak(input, options) {
     return new Promise((resolve, reject) => {
       const settings = { ...this.#options, ...options }, over = new AbortController(), { signal } = over;
@@ -90,7 +90,7 @@ export class Speaker extends EventTarget {
     this.#player.close();
   }
 
-  /** @template {keyof SpeakerEvents} Name @param {Name} name @param {(detail: SpeakerEvents[Name]) => void} listener */
+  /** @type {Public["on"]} */
   on(name, listener) {
     const relay = (/** @type {any} */ event) => listener(event.detail);
     this.addEventListener(name, relay);

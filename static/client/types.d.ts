@@ -2,6 +2,8 @@
 
 type Frame = import("../ticketsvc.js").Frame;
 type Limits = import("../ticketsvc.js").Limits;
+type Player = import("./player.js").Player;
+type Public = import("../ticketsvc.js").Speaker;
 type Sentence = import("../ticketsvc.js").Sentence;
 type Sound = import("../ticketsvc.js").Sound;
 type SpeakerEvents = import("../ticketsvc.js").SpeakerEvents;
@@ -16,6 +18,11 @@ type Ticket = import("../ticketsvc.js").Ticket;
 type Emit = <Name extends keyof SpeakerEvents>(name: Name, detail: SpeakerEvents[Name]) => void;
 
 type Settings = SpeechOptions & SpeakOptions;
+
+type Sink<Value> = (value: Value) => void;
+
+/** How much input to consume, and what to say for it. Undefined until that is known. */
+type Step = [number, string?] | undefined;
 
 /** Takes text, with the place in the input where it begins. */
 type TextSink = (text: string, offset: number) => void;
@@ -51,6 +58,12 @@ interface Owner {
 
 interface AudioOwner extends Owner {
   play(segment: Segment, sound?: Sound): void;
+}
+
+/** The speech in progress. */
+interface Speech {
+  utterance: import("./utterance.js").Utterance;
+  end(outcome: Outcome): void;
 }
 
 type Outcome = "finished" | "stopped" | { error: unknown };

@@ -1,12 +1,11 @@
-/** @import { Player } from "./player.js" */
 import { Delivery } from "./delivery.js";
 import { Script } from "./script.js";
 
 const MOST_SEGMENTS_OUT = 4;
 
-/** One speak(): sends text just ahead of playback, and follows what is being heard. */
+/** Sends text just ahead of playback, and announces sentences. */
 export class Utterance {
-  /** Those with a sentence still to be announced. @type {Segment[]} */
+  /** @type {Segment[]} */
   #unheard = [];
   #weightAnnounced = 0;
   #secondsPerWeight;
@@ -44,7 +43,7 @@ export class Utterance {
     this.#announce();
   }
 
-  /** How long a segment is, or is likely to be. @param {Segment} segment */
+  /** Estimated until complete. @param {Segment} segment */
   #length({ complete, seconds, weight }) {
     return complete ? seconds : Math.max(seconds, weight * this.#secondsPerWeight);
   }
@@ -53,7 +52,7 @@ export class Utterance {
     const { segments, limits } = this.#delivery;
     let ahead = this.#player.duration - this.#player.position;
     for (const segment of segments) ahead += this.#length(segment) - segment.seconds;
-    while (limits && ahead < (this.#settings.secondsAhead ?? 6) && segments.length < MOST_SEGMENTS_OUT) {
+    while (limits && ahead <= (this.#settings.secondsAhead ?? 6) && segments.length < MOST_SEGMENTS_OUT) {
       const segment = this.#script.take(limits);
       if (!segment) break;
       segments.push(segment);

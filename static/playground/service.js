@@ -1,4 +1,4 @@
-import { speechError } from "../client/errors.js";
+import { speechError } from "../client/connection.js";
 import { base, config } from "./config.js";
 import { inputById } from "./dom.js";
 

@@ -110,6 +110,14 @@ def test_no_ticket_or_no_server_fails_at_once(page, site):
     assert page.evaluate("events.retry") == []
 
 
+def test_a_ticket_route_that_never_answers_is_given_up(page):
+    page.clock.install()
+    page.evaluate("void (outcome = say('Hi.', { getTicket: () => new Promise(() => {}) }))")
+    page.clock.fast_forward(30_000)
+    until(page, "events.error.length")
+    assert page.evaluate("outcome")["code"] == "ticket_failed"
+
+
 def test_events_never_hold_the_ticket(page, site, service):
     site.ticket_reply = service.issue()
     assert page.evaluate("say('Hi.')") == "finished"

@@ -62,6 +62,13 @@ def test_segments_grow_and_even_an_endless_stream_stays_seconds_ahead(page):
         assert sent_before * SECONDS_PER_CHAR - flush["at"] < 6.1
 
 
+def test_with_no_seconds_ahead_each_segment_waits_for_silence(page):
+    page.evaluate("void say('One. Two.', { secondsAhead: 0 })")
+    until(page, "speaker.state === 'idle'")
+    first, second = page.evaluate("flushes")
+    assert second["at"] == pytest.approx(len(first["text"]) * SECONDS_PER_CHAR, abs=0.001)
+
+
 def test_the_next_segment_is_sent_before_a_slow_provider_ends_this_one(page, site, tmp_path):
     options = {"first_audio_delay": 0.3, "pace": 1, "seconds_per_char": 0.06}
     with Provider(tmp_path, **options) as provider, Service(tmp_path, provider) as site.service:

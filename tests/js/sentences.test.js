@@ -33,9 +33,12 @@ const SENTENCES = {
   "versions": "Use v2.10.3 or Python 3.12.1. ¦Node.js and ASP.NET run there.",
   "addresses": "Write to ann.lee@mail.example.org. ¦See Example.COM or https://a.example/x_y_z?Q=1#Top. ¦Done.",
   "titles": "Prof. Ito met Mr. and Mrs. Diaz on St. Mark's Ave. Tuesday. ¦Gen. Ross did not.",
+  "words with no vowel": "Sgt. Kim left Ft. Worth by Main Blvd. East. ¦Ask. ¦Try. ¦Hmm. ¦It is 5 kg. ¦Use npm. ¦Go.",
+  "more titles": "Maj. Tom and Adm. Lee met Sig. Rossi and Ing. Weber at Warner Bros. Studios. ¦Это проф. Орлов.",
+  "numbers that count": "Seit 3. Mai, ab 1. Juni und Montag, 4. März. ¦Steps: 1. Open it.\n¦II. Body",
   "initials": "C. S. Lewis and J.K. Rowling write. ¦Don't. ¦So be it.",
   "dotted abbreviations": "The U.S. Navy sails at 6 p.m. Monday, e.g. Spain vs. Italy. ¦She has a Ph.D. From Yale.",
-  "abbreviations before numbers": "See Fig. 3, No. 7 and pp. 10 on Jan. 5. ¦It ended. ¦12 stayed.",
+  "abbreviations before numbers": "See Fig. 3, No. 7 and pp. 10 on Jan. 5. ¦Call Tel. +49, ext. 12, for Vol. II at max. $20. ¦It ended. ¦12 stayed.",
   "German": "Am 3. Oktober kommt z. B. Hr. Roth bzw. Dr. Lang. ¦Er sagt: „Gut.“ ¦Dann geht er.",
   "quotes": '"Why?" she asked. ¦"Because." ¦(He left.) ¦“Fine.” ¦So it went.',
   "runs of stops": "Wait... what?! ¦No way!!! ¦Fine.",
@@ -49,8 +52,8 @@ const SENTENCES = {
   "Russian": "А. С. Пушкин жил на ул. Мойки. ¦Это так.",
   "lines": "A title\n¦A line that is\nwrapped here.\n¦1. First\n¦2. Second",
   "emoji": "Well done 👩‍👩‍👧 team! ¦𠮷野家 is open.",
-  "symbols": "So 2*3 = 6, 2 ** 8 > 5 < 9, x**2, (a+b)*c, A* search, *.txt, ~5 min, #1, a|b, a_b_c, List<T>, -5°, F# & C#",
-  "voice cues": "[sad][slowly] It is over. ¦[laughs] (Really.) ¦See items[0] too.",
+  "symbols": "So 2*3 = 6, 2 ** 8 > 5 < 9, x**2, (a+b)*c, x[0]*y, A* search, *.txt, ~5 min, #1, a|b, a_b_c, List<T>, -5°, F# & C#",
+  "voice cues": "[sad][slowly] It is over. ¦[laughs] (Really.) ¦See items[0] too. ¦[Soft. Very slow] Bye.",
 };
 
 for (const [name, marked] of Object.entries(SENTENCES)) {
@@ -73,6 +76,18 @@ const MARKDOWN = {
   "inline code": ["Call `__init__`, `a*b*c`, ``x`y`` or `<think>` now.", "Call __init__, a*b*c, x`y or <think> now."],
   "fences": ['Try:\n```js\nsay("```"); // *x*\n```\nor\n  ~~~\n  ls\n  ~~~\nDone.', "Try:", "or", "Done."],
   "indented code": ["Try:\n\n    x = f(1)\n    print(x)\n\n    Indented prose, where a = b.\n", "Try:", "Indented prose, where a = b."],
+  "careless fences": ["Type ``` first.\n```\nx\n```Then go.", "Type first.", "Then go."],
+  "backticks inside a block": ["```js\n// type ``` here\nf()\n```\nAfter.", "After."],
+  "a fence closed on its last line of code": ["Try: ```sh\nls```\nAfter.", "Try:", "After."],
+  "a fence within one line": ["Run ```ls```: it lists. ```a b``` More.", "Run : it lists.", "More."],
+  "a fence in a list or a quote": ["1. Run:\n   ```sh\n   ls\n   ```\n> ```\n> x\n> ```\n2. Stop.", "1. Run:", "2. Stop."],
+  "a fence in a fence of the same length": ["```md\n# A\n```py\nx\n```\nB\n```\nShown.", "Shown."],
+  "indented code with no symbols": ["Try:\n\n    import os\n    return x\n\nDone.", "Try:", "Done."],
+  "emphasis over two lines": ["*Over\ntwo* lines, and **A**1.", "Over\ntwo lines, and A1."],
+  "a tool call": ['<tool_call>{"a": 1}</tool_call>Found it.', "Found it."],
+  "an HTML table": ["<table><tr><td>Ann</td><td><mark>31</mark></td></tr></table>It&#39;s Jo&apos;s.", "Ann", "31", "It's Jo's."],
+  "a tight table": ["|a|b|\n|-|-|\n", "a,b"],
+  "LaTeX brackets": ["So \\(x = 2\\).", "So (x = 2)."],
   "a fence in a fence": ["````md\n```\nhidden\n```\n````\nShown.", "Shown."],
   "a fence that never closes": ["Look.\n```\nrm -r x", "Look."],
   "Windows line ends": ["# Hi\r\n\r\n```\r\nx\r\n```\r\n- One\r\n---\r\n- Two\r\n", "Hi", "One", "Two"],
@@ -111,7 +126,11 @@ test("a pause speaks finished sentences, and only those", () => {
   for (const text of ["Ask Dr.", "It costs $19.", "See [this](https://example.", "<think>Hm."]) {
     assert.deepEqual(afterPause(text, PAUSE), []);
   }
-  assert.deepEqual(afterPause("It is 42.", LONG_PAUSE), ["It is 42."]);
+  for (const text of ["It is 42.", "So did I.", "Come at 5 p.m.", "Pick plan B. "]) {
+    assert.deepEqual(afterPause(text, PAUSE), []);
+    assert.deepEqual(afterPause(text, LONG_PAUSE), [text.trim()]);
+  }
+  assert.deepEqual(afterPause("Ask Dr.", LONG_PAUSE), []);
   assert.deepEqual(heard(["**Done.**", PAUSE, " Now 2*3 is *six*."]), ["Done.", "Now 2*3 is six."]);
 });
 
@@ -136,7 +155,7 @@ test("long text is cut at a clause, a word or a letter, and soonest at the start
 const FRAGMENTS = [
   ..."*_`~#>|-+=[]()<!&\\:/.,?\"“”。 \n\t\r\0a1語😀",
   ...["\ud83d", "\ude00", "  ", "\n    ", ". ", "\n\n", "```", "**", "](", "[^1]", "[x] ", "]: ", "https://a.b", "&amp;", "<b>", " x="],
-  ...["<think>", "</think>", "<!--", "-->", "Dr.", "3.5", "Word ", "word ", "and so on ".repeat(12), "x".repeat(700)],
+  ...["<think>", "</think>", "\n```", "```js\n", "~~~", "&#39;", "<!--", "-->", "Dr.", "3.5", "Word ", "word ", "and so on ".repeat(12), "x".repeat(700)],
 ];
 const anyText = (random) => random.list(random.pick([8, 40, 200]), () => random.pick(FRAGMENTS)).join("");
 
