@@ -22,6 +22,8 @@ const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seco
 export class Deck {
   /** @type {Recording | undefined} */
   #recording;
+  /** The last one that had any sound. @type {Recording | undefined} */
+  #earlier;
   #replay = new Replay(() => this.#render());
   #waitingFor = "";
   #timer = 0;
@@ -32,7 +34,11 @@ export class Deck {
   constructor(speaker, editor) {
     this.#speaker = speaker;
     this.#editor = editor;
-    speaker.on("state", () => this.#explainWait(""));
+    speaker.on("state", (state) => {
+      // A speech that was refused must not take away one that was paid for.
+      if (state === "idle" && !this.#recording?.seconds) this.#recording = this.#earlier;
+      this.#explainWait("");
+    });
     speaker.on("queue", (position) => this.#explainWait(position === null ? "" : `Number ${position} in the queue…`));
     speaker.on("retry", ({ attempt }) => this.#explainWait(`Reconnecting, attempt ${attempt}…`));
     speaker.on("sentence", (sentence) => this.#recording?.cues.push({ at: speaker.currentTime, sentence }));
@@ -47,6 +53,7 @@ export class Deck {
 
   /** @param {Recording} recording */
   load(recording) {
+    this.#earlier = this.#recording;
     this.#recording = recording;
     this.#replay.stop();
   }

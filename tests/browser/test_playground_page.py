@@ -96,6 +96,13 @@ def test_word_by_word_reads_a_chat_answer_without_its_marks(private):
     assert private.page.evaluate("dimmed")
 
 
+def test_every_sample_fits_the_text_box_on_a_desktop(public):
+    public.page.set_viewport_size({"width": 1280, "height": 800})
+    for sample in public.page.get_by_role("group", name="Samples").get_by_role("button").all():
+        sample.click()
+        assert public.page.evaluate("editor.scrollHeight <= editor.clientHeight"), sample.inner_text()
+
+
 def test_a_private_page_asks_for_a_key_and_keeps_it_in_memory(metered, service):
     playground = Playground(metered, service)
     playground.speak("Hi.")
@@ -138,6 +145,8 @@ def test_the_public_caps_are_explained(metered, provider, tmp_path):
         expect(metered.locator("#left")).to_have_text("5")
         playground.speak("Another fifteen")
         expect(playground.notice).to_contain_text("The budget is spent")
+        expect(playground.button("Replay")).to_be_enabled()
+        expect(playground.button("Download")).to_be_enabled()
 
 
 def test_titles_errors_and_text_stay_text(metered, demo):
