@@ -3,7 +3,7 @@
 import asyncio
 import random
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import orjson
 from starlette.requests import HTTPConnection, Request
@@ -16,6 +16,8 @@ from ticketsvc.protocol.fields import Fields
 from ticketsvc.protocol.limits import BODY_BYTES
 
 BODY_SECONDS = 10
+HAS_ARRIVED = "ticketsvc.has_arrived"
+"""Our own server puts this in the scope of a request that it has read to the end."""
 
 
 def request_id(connection: HTTPConnection) -> str:
@@ -39,7 +41,7 @@ async def read_fields(request: Request) -> Fields:
     declared = request.headers.get("content-length", "")
     _check_size(int(declared) if declared.isdecimal() else 0)
     try:
-        async with asyncio.timeout(BODY_SECONDS):
+        async with nullcontext() if HAS_ARRIVED in request.scope else asyncio.timeout(BODY_SECONDS):
             async for chunk in request.stream():
                 body += chunk
                 _check_size(len(body))

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from ticketsvc.asgi import BODY_SECONDS
+from ticketsvc.asgi import BODY_SECONDS, HAS_ARRIVED
 
 REQUEST_SECONDS = BODY_SECONDS + 2
 HEADER_BYTES = 64 * 1024
@@ -47,6 +47,7 @@ class HttpProtocol(HttpToolsProtocol):
     """uvicorn would wait for a request for ever, and hold any amount of headers."""
 
     _header_bytes: int | None = 0
+    _is_arriving = True
     _deadline: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -58,15 +59,17 @@ class HttpProtocol(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        self._start_clock()
+        self._is_arriving = True
         if self._header_bytes is not None:
             self._header_bytes += len(data)
         super().data_received(data)
+        if self._is_arriving:  # most requests come in one read, and need no timer
+            self._start_clock()
         if (self._header_bytes or 0) > HEADER_BYTES:
             self.send_400_response("The request's headers are too large.")
 
     def on_message_begin(self) -> None:
-        self._start_clock()
+        self._is_arriving = True
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
@@ -74,7 +77,8 @@ class HttpProtocol(HttpToolsProtocol):
         super().on_headers_complete()
 
     def on_message_complete(self) -> None:
-        self._header_bytes = 0
+        self._header_bytes, self._is_arriving = 0, False
+        cast("dict[str, Any]", self.scope)[HAS_ARRIVED] = True
         self._stop_clock()
         super().on_message_complete()
 
