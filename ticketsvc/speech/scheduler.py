@@ -127,8 +127,10 @@ class Scheduler:
         if len(head) == _LONG_QUEUE and now < self._ranking_lasts_until:
             # Ranking a long queue again for every arrival and every free connection would be quadratic.
             self._carry_out(Ranking(head, protected=self._ranking.protected), now)
-        else:
+        elif self.waiting:
             self._plan_afresh(now)
+        else:
+            self._carry_out(Ranking(), now)
         if self.waiting and not self._is_plan_due:
             self._next_plan = self._loop.call_later(_TICK_SECONDS, self._plan)
 

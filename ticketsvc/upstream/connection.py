@@ -23,6 +23,8 @@ _STRAGGLER_SECONDS = 0.2  # after a `usage` that doesn't say how much audio ther
 _PING_SECONDS = 20
 _LONGEST_NAP = 0.4
 _SHORTEST_NAP = 0.02
+_NAP_MARGIN = 0.05
+_NAP_SHARE = 0.6  # of what the listener has left to play, beyond the margin
 _DENSEST_COMPRESSED = 40_000  # bytes in a second of 320 kbit/s
 
 
@@ -222,7 +224,7 @@ class Connection:
     def _consider_nap(self, received: int, elapsed: float) -> None:
         """Lets frames gather while the listener has plenty to play, since a wake-up costs more than a frame."""
         rate = self.voice.bytes_per_second(self.sample_rate) if self.voice.is_uncompressed else _DENSEST_COMPRESSED
-        seconds = min(_LONGEST_NAP, elapsed, (received / rate - elapsed) / 3)
+        seconds = min(_LONGEST_NAP, 2 * elapsed, _NAP_SHARE * (received / rate - elapsed - _NAP_MARGIN))
         if self.may_nap and not self._nap and seconds >= _SHORTEST_NAP:
             self._link.batch_reads(True)
             self._nap = self._loop.call_later(seconds, self.wake)
