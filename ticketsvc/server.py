@@ -7,6 +7,7 @@ import socket
 import sys
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
+from types import FrameType
 from typing import Any
 
 import uvicorn
@@ -39,6 +40,7 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self._drain = drain
+        self._pause: asyncio.Future[None] | None = None
 
     async def serve(self, sockets: list[socket.socket] | None = None) -> None:
         # uvicorn ends by raising again the signal that stopped it, which would cut our own clean-up short.
@@ -46,6 +48,17 @@ class Server(uvicorn.Server):
             for number in signal.SIGINT, signal.SIGTERM:
                 signal.signal(number, lambda *_: setattr(self, "should_exit", True))
         await super().serve(sockets)
+
+    async def main_loop(self) -> None:
+        """uvicorn would wake ten times a second, to look for a signal."""
+        while not await self.on_tick(0):
+            self._pause = asyncio.get_running_loop().create_future()
+            await asyncio.wait([self._pause], timeout=1)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        if self._pause:
+            self._pause.get_loop().call_soon_threadsafe(self._pause.cancel)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """uvicorn closes every WebSocket first of all, so the drain has to come before it."""
