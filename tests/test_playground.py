@@ -69,6 +69,11 @@ def test_off_leaves_the_client_and_nothing_else(tmp_path, provider):
         assert ask(service).status_code == 404
 
 
+def test_the_client_is_sent_compressed(public):
+    reply = http.get(f"{public.url}/static/client/speaker.js")
+    assert (reply.headers["Content-Encoding"], "class Speaker" in reply.text) == ("gzip", True)
+
+
 def test_personal_voices_are_not_offered(public):
     listed = {voice["voiceId"] for voice in http.get(f"{public.url}/playground/voices").json()["items"]}
     assert TEST_VOICE in listed

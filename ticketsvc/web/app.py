@@ -6,6 +6,7 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route, Router, WebSocketRoute
@@ -120,7 +121,7 @@ def _routes(settings: Settings) -> list[BaseRoute]:
         route("GET", "/v1/usage", tickets.usage),
         route("GET", "/healthz", ops.healthz),
         route("GET", "/readyz", ops.readyz),
-        Mount("/static", _BrowserFiles(directory=Path(__file__).parents[1] / "static")),
+        Mount("/static", GZipMiddleware(_BrowserFiles(directory=Path(__file__).parents[1] / "static"))),
     ]
     if settings.metrics_token:
         routes.append(route("GET", "/metrics", ops.metrics))
