@@ -52,7 +52,7 @@ async def _compare_utterances(rig: Rig, keys: str, at_once: int, *servers: Serve
         cost = await cost_of(server, repeat(one, each=each, at_once=at_once, spread_seconds=0.3), each * at_once)
         return _Round(cost.cpu, hearings)
 
-    results = await alternate(servers, rig.size(5, quick=1), run, warm_up=False)
+    results = await alternate(servers, rig.size(9, quick=1), run, warm_up=False)
     labels = ["", *(server.name for server in servers[1:])]
     ours, node, nginx = (
         Figure((each.cpu for each in rounds), "ms", label) for rounds, label in zip(results, labels, strict=True)
@@ -75,12 +75,12 @@ async def _compare_utterances(rig: Rig, keys: str, at_once: int, *servers: Serve
 
 
 async def tickets(rig: Rig) -> list[Row]:
-    """`POST /v1/tickets` with an app key and a new subject, on kept-alive connections: 2,000 a round, after 10,000 to
-    warm up. After each round, a further ticket is used for a session."""
+    """`POST /v1/tickets` with an app key and a new subject, on kept-alive connections: 31 rounds of 800, after
+    10,000 to warm up. After each round, a further ticket is used for a session."""
     rig.provider(INSTANT)
-    servers, count = [rig.ticketsvc(), rig.node()], rig.size(2_000, quick=32)
+    servers, count = [rig.ticketsvc(), rig.node()], rig.size(800, quick=32)
     for server in servers:
-        await repeat(server.credential, each=5 * count // _MANY_AT_ONCE, at_once=_MANY_AT_ONCE)
+        await repeat(server.credential, each=rig.size(10_000, quick=160) // _MANY_AT_ONCE, at_once=_MANY_AT_ONCE)
 
     async def compare(at_once: int) -> Row:
         async def run(server: Server) -> float:
@@ -88,7 +88,7 @@ async def tickets(rig: Rig) -> list[Row]:
             await utter(server, new_text(20))
             return cost.cpu
 
-        ours, nodes = await alternate(servers, rig.size(5, quick=1), run, warm_up=False)
+        ours, nodes = await alternate(servers, rig.size(31, quick=1), run, warm_up=False)
         return Row(f"CPU per ticket, {at_once} at once", Figure(ours, "µs"), Figure(nodes, "µs", "Express"), _HALF)
 
     return [await compare(1), await compare(_MANY_AT_ONCE)]
