@@ -10,7 +10,7 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 from starlette.websockets import WebSocketDisconnect
 
-from ticketsvc.errors import Code, Refusal
+from ticketsvc.errors import Code, Refusal, invalid
 from ticketsvc.protocol.codec import from_json, from_msgpack
 from ticketsvc.protocol.fields import Fields
 from ticketsvc.protocol.limits import BODY_BYTES
@@ -48,6 +48,8 @@ async def read_fields(request: Request) -> Fields:
     except TimeoutError:
         raise Refusal(Code.LIMIT_EXCEEDED, f"The body took over {BODY_SECONDS} s to arrive.", status=408) from None
     if not body:
+        if declared.strip("0") or ("upgrade" in request.headers and "transfer-encoding" in request.headers):
+            raise invalid("The server dropped the body, as uvicorn does on an Upgrade header. Send plain HTTP/1.1.")
         return Fields({})
     decode = from_msgpack if "msgpack" in request.headers.get("content-type", "").lower() else from_json
     return Fields(decode(bytes(body), "The body"))

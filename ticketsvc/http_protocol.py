@@ -1,57 +1,49 @@
-"""uvicorn's protocol, with limits on a request and fewer system calls. WebSockets inherit its transport."""
+"""uvicorn's protocol, which alone would wait for a request for ever and hold any amount of headers and requests."""
 
 import asyncio
 from typing import Any, cast
 
+import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from ticketsvc.asgi import BODY_SECONDS, HAS_ARRIVED
+from ticketsvc.gathering import GatheringTransport
 
 REQUEST_SECONDS = BODY_SECONDS + 2
 HEADER_BYTES = 64 * 1024
-_GATHER_BYTES = 64 * 1024
+PIPELINED_REQUESTS = 100
 
 
-class _GatheringTransport:
-    """Makes one system call of the small writes in one turn of the loop: a head and its body, or several events."""
+class _Parser(httptools.HttpRequestParser):
+    """Keeps what follows the head of a request for an upgrade, which uvicorn would drop."""
 
-    __slots__ = ("_pieces", "_size", "_transport")
+    unread = b""
 
-    def __init__(self, transport: asyncio.Transport) -> None:
-        self._transport = transport
-        self._pieces: list[bytes] = []
-        self._size = 0
+    def __init__(self, protocol: Any) -> None:
+        super().__init__(protocol)
+        self.set_dangerous_leniencies(lenient_data_after_close=True)  # as uvicorn's own has
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._transport, name)
-
-    def write(self, data: bytes) -> None:
-        self._size += len(data)
-        self._pieces.append(data)
-        if self._size > _GATHER_BYTES:  # so that the transport can push back
-            self._flush()
-        elif len(self._pieces) == 1:
-            asyncio.get_running_loop().call_soon(self._flush)
-
-    def close(self) -> None:
-        self._flush()
-        self._transport.close()
-
-    def _flush(self) -> None:
-        pieces, self._pieces, self._size = self._pieces, [], 0
-        if pieces and not self._transport.is_closing():
-            self._transport.writelines(pieces)
+    def feed_data(self, data: Any) -> None:
+        try:
+            super().feed_data(data)
+        except httptools.HttpParserUpgrade as upgrade:
+            self.unread = data[upgrade.args[0] :]
+            raise
 
 
 class HttpProtocol(HttpToolsProtocol):
-    """uvicorn would wait for a request for ever, and hold any amount of headers."""
+    """A parser callback that raises gets the client a 400 and a close."""
 
-    _header_bytes: int | None = 0
-    _is_arriving = True
+    parser: _Parser
+    _framing_bytes = 0
+    """What this request has sent besides its body."""
+    _is_awaited = True
+    _head_to_repeat = b""
     _deadline: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(cast(asyncio.Transport, _GatheringTransport(transport)))
+        super().connection_made(cast(asyncio.Transport, GatheringTransport(transport)))  # a WebSocket inherits it
+        self.parser = _Parser(self)
         self._start_clock()
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -59,33 +51,62 @@ class HttpProtocol(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        self._is_arriving = True
-        if self._header_bytes is not None:
-            self._header_bytes += len(data)
-        super().data_received(data)
-        if self._is_arriving:  # most requests come in one read, and need no timer
-            self._start_clock()
-        if (self._header_bytes or 0) > HEADER_BYTES:
+        while data:
+            self._is_awaited = True
+            self._framing_bytes += len(data)
+            super().data_received(data)
+            data = b""
+            if self._head_to_repeat:
+                data = self._head_to_repeat + self.parser.unread
+                self.parser, self._head_to_repeat, self._framing_bytes = _Parser(self), b"", 0
+        if self._framing_bytes > HEADER_BYTES and not self.transport.is_closing():
             self.send_400_response("The request's headers are too large.")
+        elif self._is_awaited:  # most requests come in one read, and need no timer
+            self._start_clock()
 
     def on_message_begin(self) -> None:
-        self._is_arriving = True
+        if len(self.pipeline) >= PIPELINED_REQUESTS:
+            raise OverflowError
+        self._is_awaited = True
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
-        self._header_bytes = None
-        super().on_headers_complete()
+        if self._framing_bytes > HEADER_BYTES and len(self._head(self.headers)) > HEADER_BYTES:
+            raise OverflowError
+        if self.parser.should_upgrade() and dict(self.headers).get(b"upgrade", b"websocket").lower() != b"websocket":
+            # Java and curl offer h2c, and the parser then skips the body. So parse it all again without the offer.
+            self._head_to_repeat = self._head([header for header in self.headers if header[0] != b"upgrade"])
+        else:
+            super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._framing_bytes -= len(body)
+        super().on_body(body)
 
     def on_message_complete(self) -> None:
-        self._header_bytes, self._is_arriving = 0, False
-        cast("dict[str, Any]", self.scope)[HAS_ARRIVED] = True
-        self._stop_clock()
-        super().on_message_complete()
+        if not self._head_to_repeat:
+            cast("dict[str, Any]", self.scope)[HAS_ARRIVED] = True
+            self._stop_clock()
+            # After a reply that was sent before the body came, uvicorn keeps no timer of its own.
+            self._is_awaited = bool(self.cycle and self.cycle.scope is self.scope and self.cycle.response_complete)
+            self._framing_bytes = 0
+            super().on_message_complete()
+
+    def _head(self, headers: list[tuple[bytes, bytes]]) -> bytes:
+        line = b"%b %b HTTP/%b" % (self.parser.get_method(), self.url, self.parser.get_http_version().encode())
+        return b"\r\n".join([line, *map(b": ".join, headers), b"", b""])
 
     def _start_clock(self) -> None:
-        self._deadline = self._deadline or self.loop.call_later(REQUEST_SECONDS, self.transport.abort)
+        self._deadline = self._deadline or self.loop.call_later(REQUEST_SECONDS, self._time_out)
 
     def _stop_clock(self) -> None:
         if self._deadline:
             self._deadline.cancel()
             self._deadline = None
+
+    def _time_out(self) -> None:
+        self._deadline = None
+        if self.pipeline or (self.cycle and not (self.cycle.more_body or self.cycle.response_complete)):
+            self._start_clock()  # an earlier request is still being answered
+        else:
+            self.transport.abort()

@@ -13,7 +13,12 @@ from ticketsvc.errors import Code, Refusal
 logger = logging.getLogger("ticketsvc")
 
 # uvicorn calls these errors, but they are a client's doing, or a cut body that has a line of its own.
-_NOT_OUR_FAULT = ("ASGI callable returned without completing", "Invalid UTF-8 sequence")
+_NOT_OUR_FAULT = (
+    "ASGI callable returned without completing",
+    "Invalid UTF-8 sequence",
+    "Unsupported upgrade",
+    "No supported WebSocket",
+)
 
 
 class Line:

@@ -2,20 +2,26 @@
 
 import asyncio
 import contextlib
+import json
 
 import msgpack
 import pytest
 
-from tests.support.relay import connect, session, speak, until
+from tests.support.relay import BYTES_PER_SECOND, connect, session, speak, until
 from ticketsvc.builtin.pattern import pattern_audio
+from ticketsvc.protocol.limits import TEST_VOICE
 
 
 async def raw_reply(service, *pieces):
-    """What the service says to these bytes before it closes the connection."""
+    """What the service says to these bytes before it closes the connection. A number is a pause."""
     reader, writer = await asyncio.open_connection("127.0.0.1", service.port)
     reply = b""
     with contextlib.closing(writer), contextlib.suppress(ConnectionError):
-        writer.writelines(pieces)
+        for piece in pieces:
+            if isinstance(piece, bytes):
+                writer.write(piece)
+            else:
+                await asyncio.sleep(piece)
         while chunk := await asyncio.wait_for(reader.read(4_096), 20):
             reply += chunk
     return reply
@@ -33,17 +39,49 @@ async def test_large_requests_are_refused_without_being_read(service):
         service, post(service, "Transfer-Encoding: chunked"), chunk, chunk, chunk[:9]
     )
     assert b"too large" in await raw_reply(service, b"GET / HTTP/1.1\r\nX: " + b"x" * 70_000)
+    assert b" 400 " in await raw_reply(service, post(service, "X: " + "x" * 66_000))
+    assert b" 201 " in await raw_reply(service, post(service, "X: " + "x" * 65_000, "Connection: close"))
+    trailers = b"0\r\n" + b"X: x\r\n" * 12_000
+    assert b"too large" in await raw_reply(service, post(service, "Transfer-Encoding: chunked"), trailers)
+
+
+async def test_pipelined_requests_are_bounded(service):
+    served = await raw_reply(service, post(service) * 99, post(service, "Connection: close"))
+    assert served.count(b" 201 ") == 100
+    assert b" 400 " in await raw_reply(service, b"GET /healthz HTTP/1.1\r\n\r\n" * 500)
+
+
+@pytest.mark.parametrize("connection", ["Upgrade, HTTP2-Settings", "Upgrade, close"])
+async def test_an_offer_of_http_2_loses_no_limit(service, connection):
+    offer = "Upgrade: h2c", f"Connection: {connection}"
+    sized = post(service, *offer, "Content-Length: 16"), b'{"max_chars":17}'
+    chunked = post(service, *offer, "Transfer-Encoding: chunked"), b'10\r\n{"max_chars":17}\r\n0\r\n\r\n'
+    last = post(service, "Connection: close")
+    for head, body in sized, chunked:
+        for pieces in (head + body + last,), (head, 0.05, body + last):
+            assert b'"max_chars":17' in await raw_reply(service, *pieces)
 
 
 async def test_slow_and_silent_requests_are_ended(service):
     healthy = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
-    silent, half, body, second = await asyncio.gather(
+    silent, half, body, second, answered_early = await asyncio.gather(
         raw_reply(service),
         raw_reply(service, healthy[:20]),
         raw_reply(service, post(service, "Content-Length: 9"), b"{"),
         raw_reply(service, healthy, healthy[:20]),
+        raw_reply(service, b"GET /healthz HTTP/1.1\r\nContent-Length: 1\r\n\r\n", 0.5, b"x"),
     )
+    assert b" 200 " in answered_early
     assert (silent, half, b" 408 " in body, second.count(b"HTTP/1.1 ")) == (b"", b"", True, 1)
+
+
+async def test_a_long_reply_is_not_cut_for_the_request_behind_it(launch):
+    service = launch({"seconds_per_char": 1, "pace": 1})
+    body = json.dumps({"text": "x" * 14, "reference_id": TEST_VOICE, "format": "pcm"}).encode()
+    head = post(service, f"Content-Length: {len(body)}").replace(b"/v1/tickets", b"/v1/tts")
+    last = post(service, "Connection: close")
+    reply = await raw_reply(service, head, body, 0.2, last[:20], 13, last[20:])
+    assert (len(reply) > 14 * BYTES_PER_SECOND, b" 201 " in reply[-1_000:]) == (True, True)
 
 
 def test_deep_bodies_are_refused(service):
@@ -56,14 +94,14 @@ async def test_an_article_sent_a_letter_at_a_time_is_no_flood(service):
     client = await (await session(service, max_chars=50_000)).start()
     sentences = [f"Sentence {number:04} of an article that is sent all at once."[:50] for number in range(1_000)]
     for sentence in sentences:
-        for letter in sentence:
+        for letter in (*sentence, "", "", ""):
             await client.send("text", text=letter)
         await client.send("flush")
     await client.finish()
     assert (client.error, client.audio) == (None, b"".join(map(pattern_audio, sentences)))
 
 
-@pytest.mark.parametrize("event", [{"event": "ping"}, {"event": "flush"}, {"event": "text", "text": ""}])
+@pytest.mark.parametrize("event", [{"event": "ping"}, {"event": "flush"}])
 async def test_a_flood_of_events_is_refused(service, event):
     client = await (await session(service)).start()
     reading = asyncio.create_task(client.read())

@@ -6,7 +6,7 @@ import msgpack
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from tests.support.relay import connect, session, speak
+from tests.support.relay import connect, session, speak, until
 from ticketsvc.builtin.pattern import pattern_audio
 from ticketsvc.protocol.limits import TEST_VOICE
 
@@ -131,6 +131,7 @@ async def test_a_frame_over_64_kib_is_just_closed(service):
     await client.send("ping", padding="x" * 66_000)
     await client.read()
     assert (client.error, client.close_code) == (None, 1009)
+    await until(lambda: '"outcome": "limit_exceeded", "segments": 0' in service.log)
 
 
 async def test_a_session_speaks_50000_characters_and_no_more(service):

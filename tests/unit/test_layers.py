@@ -17,7 +17,7 @@ LAYERS = [
     {"upstream"},
     {"store"},
     {"settings", "tickets", "asgi", "background", "metrics"},
-    {"claims", "environment", "setting_values", "findings"},
+    {"claims", "environment", "setting_values", "findings", "gathering"},
     {"protocol"},
     {"logs"},
     {"errors"},

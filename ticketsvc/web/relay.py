@@ -77,7 +77,7 @@ async def _read(websocket: WebSocket, session: Session, receive: Receive) -> Non
         frames += 1
         if frames % _FRAMES_IN_ONE_TURN == 0:
             await asyncio.sleep(0)
-    return session.hang_up(None)
+    return session.hang_up(1009 if message.get("code") == 1009 else None)
 
 
 async def _write(session: Session, send: Send, patience: float) -> None:

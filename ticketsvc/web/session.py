@@ -75,7 +75,7 @@ class Session:
             return self._receive_while_ending(frame)
         event = self._conversation.receive(frame)
         self._active_at = time.monotonic()
-        self._count_event(_TEXT_EVENT_WEIGHT if event.text else 1)
+        self._count_event(_TEXT_EVENT_WEIGHT if event.text or event.name == "text" else 1)
         if event.name == "auth":
             return await self.authenticate(event.token)
         return self._act_on(event)
