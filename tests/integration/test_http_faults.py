@@ -68,6 +68,7 @@ def test_a_lasting_rate_limit_is_a_retryable_error_and_free(service, provider, s
     provider.fail(*["http_429"] * 4)
     reply = tts(service, ticket_for(service, subject))
     assert (refusal(reply), "Retry-After" in reply.headers) == ((503, "provider_unavailable"), True)
+    assert reply.headers["X-Should-Retry"] == "false"  # not with the same ticket
     assert service.usage(subject=subject)["characters"] == 0
 
 
@@ -114,9 +115,11 @@ def test_a_body_shorter_than_its_stated_length_is_cut(narrow, scripted):
         answer(200, AUDIO),
         answer(200, AUDIO | {"Content-Encoding": "gzip"}, gzip.compress(b"")),
         answer(200, {"Content-Type": "application/json"}, b"{}"),
+        answer(200, AUDIO, b'{"message": "No credit."}'),
+        answer(200, {"Content-Type": "application/octet-stream"}, b"<!DOCTYPE html>"),
         answer(504, {}),
     ],
-    ids=["no answer", "empty", "empty once unpacked", "json", "gateway timeout"],
+    ids=["no answer", "empty", "empty once unpacked", "json", "json as audio", "html as bytes", "gateway timeout"],
 )
 def test_a_request_that_went_out_and_gave_no_audio_fails_without_a_retry(narrow, scripted, first):
     scripted.play(first, answer(200, AUDIO, b"a retry"))
@@ -124,11 +127,25 @@ def test_a_request_that_went_out_and_gave_no_audio_fails_without_a_retry(narrow,
     assert len(scripted.requests) == 1
 
 
-def test_one_forbidden_request_does_not_take_the_key_from_everyone(narrow, scripted, subject):
-    scripted.play(answer(403, {}), answer(200, AUDIO, b"sound"))
+@pytest.mark.parametrize("status", [403, 404, 502])
+def test_a_refusal_from_the_providers_gateway_is_free_and_leaves_the_key_in_use(narrow, scripted, subject, status):
+    scripted.play(answer(status, {}), answer(200, AUDIO, b"sound"))
     assert refusal(tts(narrow, ticket_for(narrow, subject))) == (500, "provider_failed")
     assert tts(narrow).content == b"sound"
     assert narrow.usage(subject=subject)["characters"] == 0
+
+
+@pytest.mark.parametrize("refused", [answer(403, {}), answer(429, {"Retry-After": "30"})], ids=["403", "429"])
+def test_a_key_that_is_turned_away_hands_the_request_to_the_next(launch, scripted, refused):
+    scripted.play(refused, answer(200, AUDIO, b"sound"))
+    assert tts(launch(PROVIDER_HTTP_URL=scripted.url, PROVIDER_KEYS="one,two")).content == b"sound"
+    assert {sent["Authorization"] for sent in scripted.requests} == {"Bearer one", "Bearer two"}
+
+
+def test_audio_that_stalls_is_cut_however_long_its_text(launch, scripted, held):
+    scripted.play(answer(200, AUDIO, bytes(5_000), held, b"last"))
+    with pytest.raises(httpx.RemoteProtocolError):
+        tts(launch(PROVIDER_HTTP_URL=scripted.url, PROVIDER_TIMEOUT_SECONDS=1), text="x" * 5_000)
 
 
 def test_a_client_that_leaves_still_pays_the_providers_figure(narrow, held, subject):

@@ -102,8 +102,14 @@ async def test_the_last_copy_outlasts_an_outage_and_is_then_renewed(catalogue):
     assert await catalogue.after_a_day(answer(500, {})) == ["old"]
     assert await catalogue.after_a_day(answer(200, {"Content-Type": "text/html"}, b"<p>Down")) == ["old"]
     assert await catalogue.after_a_day(answer_json({"message": "Down"})) == ["old"]
-    assert await catalogue.after_a_day(page("half", pages=2), answer(500, {})) == ["old"]
+    assert await catalogue.after_a_day(page("half", pages=2), *[answer(500, {})] * 4) == ["old"]
+    assert await catalogue.after_a_day(page()) == ["old"]
     assert await catalogue.after_a_day(page("new", pages=2), page("newer")) == ["new", "newer"]
+
+
+async def test_a_page_that_meets_a_rate_limit_or_a_passing_fault_is_read_again(catalogue):
+    answers = answer(429, {}), page("one", pages=2), answer(503, {}), page("two")
+    assert await catalogue.after_a_day(*answers) == ["one", "two"]
 
 
 async def test_an_outage_before_the_first_copy_is_a_retryable_error(catalogue):

@@ -39,7 +39,7 @@ def from_json(data: bytes, what: str = "The body") -> dict[str, Any]:
     except json.JSONDecodeError as error:
         raise invalid(f"{what} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}.") from None
     except UnicodeError:
-        raise invalid(f"{what} is not UTF-8 text.") from None
+        raise invalid(f"{what} is not UTF-8 text. For MessagePack, send Content-Type: application/msgpack.") from None
     except ValueError:
         raise invalid(f"{what} holds a number with too many digits.") from None
     return _shallow_map(value, what)

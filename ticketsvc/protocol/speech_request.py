@@ -29,8 +29,7 @@ class SpeechRequest:
         prosody = body.nested("prosody")
         if body.values.get("references"):
             raise invalid(NO_REFERENCES)
-        if body.values.get("sample_rate") not in (None, SAMPLE_RATE):
-            raise invalid(f"sample_rate can't be honoured: the provider only speaks at {SAMPLE_RATE} Hz.")
+        _check_sample_rate(body)
         if prosody.values.get("volume"):
             raise invalid("prosody.volume can't be honoured: the provider has no volume setting on this route.")
         wanted_format = (body.string("format", 64) or "").strip().lower()
@@ -53,6 +52,7 @@ class SpeechRequest:
             raise invalid(
                 f"response_format pcm means 24000 Hz here, and the provider speaks at {SAMPLE_RATE} Hz. Use wav."
             )
+        _check_sample_rate(body)
         body.choice("stream_format", ("audio",))
         is_object = isinstance(body.values.get("voice"), dict)
         return cls(
@@ -74,6 +74,11 @@ class SpeechRequest:
             "normalize": self.normalize,
         }
         return {name: value for name, value in body.items() if value is not None}
+
+
+def _check_sample_rate(body: Fields) -> None:
+    if body.values.get("sample_rate") not in (None, SAMPLE_RATE):
+        raise invalid(f"sample_rate can't be honoured: the provider only speaks at {SAMPLE_RATE} Hz.")
 
 
 def _engine_label(label: str | None) -> str | None:

@@ -3,9 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from ticketsvc.upstream.faults import ALL_KEYS_RESTING, RETRIES, Ending, backoff
-
-_LONGEST_PAUSE = 5
+from ticketsvc.upstream.faults import ALL_KEYS_RESTING, LONGEST_PAUSE, RETRIES, Ending, backoff
 
 
 async def with_retries(attempt: Callable[[], Awaitable[Ending]]) -> Ending:
@@ -15,7 +13,7 @@ async def with_retries(attempt: Callable[[], Awaitable[Ending]]) -> Ending:
         fault = ending.fault
         if fault is None or ending.billed or not fault.may_retry or fault is ALL_KEYS_RESTING or retries == RETRIES:
             return ending
-        if fault.retry_after > _LONGEST_PAUSE:
+        if fault.retry_after > LONGEST_PAUSE:
             return ending
         if not fault.blames_key:  # that key now rests, so the next try is another key's first
             await asyncio.sleep(fault.retry_after + backoff(retries))

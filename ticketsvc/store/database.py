@@ -25,7 +25,7 @@ class DatabaseUnavailable(Refusal):
     """The work may have been committed all the same, if only the answer was lost."""
 
     def __init__(self) -> None:
-        super().__init__(Code.BUSY, "The service's database is unavailable. Nothing was spent; try again.")
+        super().__init__(Code.BUSY, "The service's database is unavailable. Nothing was charged; try again.")
 
 
 class Lane:

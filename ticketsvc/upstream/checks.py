@@ -27,7 +27,7 @@ _REPORT = "If it happens again, the provider differs from its documentation: sen
 _TRY_AGAIN = f"Run the doctor again in a minute. {_REPORT}"
 _ADVICE = {
     Kind.KEY_REFUSED: "Check this key in TICKETSVC_PROVIDER_KEYS. It must come from Kitta AI (kittaai.com): "
-    "fish.audio is a different service, and its keys don't work there.",
+    "fish.audio is a different service, and its keys don't work there. If the key is right, check the provider's URLs.",
     Kind.NO_CREDIT: "Add credit to this key's account, or take the key out of TICKETSVC_PROVIDER_KEYS.",
     Kind.TOO_MANY: "Stop whatever else uses this key, a running ticketsvc included. "
     "A connection that was dropped can stay counted for an hour.",

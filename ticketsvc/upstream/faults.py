@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ticketsvc.errors import Code, Refusal
 
 RETRIES = 3
+LONGEST_PAUSE = 5
 
 
 class Kind(Enum):
@@ -39,7 +40,7 @@ class Fault(NamedTuple):
 
     def as_refusal(self, *, billed: bool = False) -> Refusal:
         if billed:
-            return Refusal(Code.PROVIDER_FAILED, "The speech provider failed after it had begun this segment.")
+            return Refusal(Code.PROVIDER_FAILED, "The speech provider failed, and may have billed this segment.")
         if self.kind is Kind.REJECTED:
             return Refusal(Code.INVALID_REQUEST, "The speech provider rejected the voice or another of the settings.")
         if self.kind is Kind.FATAL:

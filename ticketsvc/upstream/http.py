@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import ssl
 from collections.abc import AsyncIterator, Callable
 from typing import Any, NamedTuple
@@ -17,6 +18,10 @@ from ticketsvc.upstream.faults import ALL_KEYS_RESTING, Ending, Fault, Kind
 from ticketsvc.upstream.keys import ProviderKey
 
 _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
+_NOT_TAKEN = (503, 521, 522, 523, 525, 526)  # the last five are Cloudflare's, for an origin that it can't reach
+_NOT_AUDIO = Fault(Kind.FATAL, "answered 200 with something other than audio")
+_JSON_OR_HTML = re.compile(rb'\s*(\{\s*"\w+"\s*:|<!doctype|<html)', re.IGNORECASE)
+_LARGEST_HEADER = 1_024
 
 
 class Head(NamedTuple):
@@ -56,10 +61,23 @@ class ProviderHttp:
     async def speak(
         self, request: SpeechRequest, on_head: Callable[[Head], None], on_audio: Callable[[bytes], None]
     ) -> Ending:
-        """One attempt, read at full speed. Whatever was sent and not plainly refused may have been billed."""
-        key = self._next_key()
-        if key is None:
-            return Ending(ALL_KEYS_RESTING)
+        """One attempt, read at full speed. A key that is turned away hands the request to the next."""
+        ending = Ending(ALL_KEYS_RESTING)
+        for key in self._keys_in_turn():
+            ending = await self._speak_with(key, request, on_head, on_audio)
+            key.record(ending.fault)
+            if not (ending.fault and ending.fault.may_be_limit):
+                break
+        return ending
+
+    async def _speak_with(
+        self,
+        key: ProviderKey,
+        request: SpeechRequest,
+        on_head: Callable[[Head], None],
+        on_audio: Callable[[bytes], None],
+    ) -> Ending:
+        """Whatever was sent and not plainly refused may have been billed."""
         headers = key.headers | ({"model": request.model} if request.model else {})
         # The provider may make all of the audio before it answers.
         patience = self._timeout + len(request.text) / 10
@@ -72,18 +90,25 @@ class ProviderHttp:
                 client.stream("POST", TTS_PATH, json=request.as_fish_body(), headers=headers, timeout=timeout) as reply,
             ):
                 units = _header_count(reply, CREDITS_HEADER)
-                if not (ending := _refusal_in(reply, units)):
-                    is_plain = "content-encoding" not in reply.headers
-                    on_head(Head(units, _header_count(reply, "content-length") if is_plain else None))
-                    fault: Fault | None = Fault(Kind.FATAL, "answered 200 with no audio")
-                    async for chunk in reply.aiter_bytes():
-                        on_audio(chunk)
-                        fault = None
-                    ending = Ending(fault, billed=True, units=units)
+                if refused := _refusal_in(reply, units):
+                    return refused
+                is_plain = "content-encoding" not in reply.headers
+                on_head(Head(units, _header_count(reply, "content-length") if is_plain else None))
+                return Ending(await self._read_audio(reply, on_audio), billed=True, units=units)
         except (httpx.HTTPError, TimeoutError) as error:
-            ending = Ending(faults.from_network(error), billed=not isinstance(error, _NOT_SENT), units=units)
-        key.record(ending.fault)
-        return ending
+            return Ending(faults.from_network(error), billed=not isinstance(error, _NOT_SENT), units=units)
+
+    async def _read_audio(self, reply: httpx.Response, on_audio: Callable[[bytes], None]) -> Fault | None:
+        size, loop = 0, asyncio.get_running_loop()
+        async with asyncio.timeout(None) as stall:
+            async for chunk in reply.aiter_bytes():
+                if not size and _JSON_OR_HTML.match(chunk):
+                    return _NOT_AUDIO
+                on_audio(chunk)
+                size += len(chunk)
+                if size > _LARGEST_HEADER:  # once speech flows, a long silence is a stall
+                    stall.reschedule(loop.time() + self._timeout)
+        return None if size else Fault(Kind.FATAL, "answered 200 with no audio")
 
     async def voice_page(self, page: int) -> Any:
         """Always asks the first key that works, since personal voices differ between accounts."""
@@ -95,7 +120,7 @@ class ProviderHttp:
                     reply = await client.get(VOICES_PATH, params=query, headers=key.headers)
                 if reply.status_code == 200:
                     return reply.json()
-                fault = faults.from_status(reply.status_code)
+                fault = _fault_in(reply)
             except (httpx.HTTPError, TimeoutError) as error:
                 fault = faults.from_network(error)
             except (ValueError, RecursionError):
@@ -108,10 +133,10 @@ class ProviderHttp:
         while self._spare:
             await self._spare.pop().aclose()
 
-    def _next_key(self) -> ProviderKey | None:
+    def _keys_in_turn(self) -> list[ProviderKey]:
         working = [key for key in self._keys if not key.is_resting]
         self._turn += 1
-        return working[self._turn % len(working)] if working else None
+        return [working[(self._turn + step) % len(working)] for step in range(len(working))]
 
     @contextlib.asynccontextmanager
     async def _client(self) -> AsyncIterator[httpx.AsyncClient]:
@@ -130,17 +155,22 @@ class ProviderHttp:
 
 
 def _refusal_in(reply: httpx.Response, units: int | None) -> Ending | None:
-    status = reply.status_code
+    status, content_type = reply.status_code, reply.headers.get("content-type", "").lower()
     if status == 200:
-        if reply.headers.get("content-type", "").lower().startswith(("audio/", "application/octet-stream")):
-            return None
-        return Ending(Fault(Kind.FATAL, "answered 200 with something other than audio"), billed=True, units=units)
-    fault = faults.from_status(status)._replace(retry_after=_header_count(reply, "retry-after") or 0)
-    if status in (400, 404, 413, 422):
+        is_audio = content_type.startswith(("audio/", "application/octet-stream"))
+        return None if is_audio else Ending(_NOT_AUDIO, billed=True, units=units)
+    fault = _fault_in(reply)
+    if status in (400, 413, 422) or (status == 404 and "json" in content_type):
         return Ending(fault._replace(kind=Kind.REJECTED))
-    if status == 403:  # a firewall's, or about this one request: no reason to rest the key for the relay too
+    # A 403 is a firewall's, or about this one request: no reason to rest the key for the relay too.
+    # A 502 is what an outage looks like, and charging for it would use up the day's budgets.
+    if status in (403, 404, 502):
         return Ending(fault._replace(kind=Kind.FATAL))
-    return Ending(fault, billed=not 300 <= status < 500 and status != 503, units=units)
+    return Ending(fault, billed=not 300 <= status < 500 and status not in _NOT_TAKEN, units=units)
+
+
+def _fault_in(reply: httpx.Response) -> Fault:
+    return faults.from_status(reply.status_code)._replace(retry_after=_header_count(reply, "retry-after") or 0)
 
 
 def _header_count(reply: httpx.Response, name: str) -> int | None:

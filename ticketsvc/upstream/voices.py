@@ -42,7 +42,7 @@ class VoiceList:
 
     async def _renew(self) -> None:
         try:
-            self._voices = await read_voices(self._http)
+            self._voices = await read_voices(self._http) or self._voices or {}
             self._stale_at = self._clock() + _FRESH_SECONDS
         except ProviderError as error:
             logs.warning("voice_list_failed", detail=error.fault.detail)
@@ -52,13 +52,31 @@ class VoiceList:
 
 
 async def read_voices(http: ProviderHttp) -> dict[str, Voice]:
-    first = await http.voice_page(1)
+    first = await _read_page(http, 1)
     voices = _voices_in(first)
     rest = range(2, min(faults.count(first.get("totalPages")) or 1, _MOST_PAGES) + 1)
     for start in range(0, len(rest), _PAGES_AT_ONCE):
-        for page in await asyncio.gather(*map(http.voice_page, rest[start : start + _PAGES_AT_ONCE])):
-            voices |= _voices_in(page)
+        readings = [asyncio.create_task(_read_page(http, number)) for number in rest[start : start + _PAGES_AT_ONCE]]
+        try:
+            for page in await asyncio.gather(*readings):
+                voices |= _voices_in(page)
+        finally:
+            for reading in readings:
+                reading.cancel()
     return voices
+
+
+async def _read_page(http: ProviderHttp, number: int) -> Any:
+    """A provider that is down is reported at once. One that limits our rate, or fails partway, is asked again."""
+    for attempt in range(faults.RETRIES):
+        try:
+            return await http.voice_page(number)
+        except ProviderError as error:
+            fault = error.fault
+            if fault.kind is not Kind.TRANSIENT or (number == 1 and not fault.may_be_limit):
+                raise
+            await asyncio.sleep(min(fault.retry_after, faults.LONGEST_PAUSE) + faults.backoff(attempt))
+    return await http.voice_page(number)
 
 
 def _voices_in(page: Any) -> dict[str, Voice]:

@@ -75,7 +75,8 @@ class SpeechResponse:
             await _cut(send)
         elif isinstance(outcome, Refusal):
             response = error_response(self._request, outcome)
-            if not outcome.retryable:  # OpenAI's clients would repeat a 500, and be billed each time
+            # OpenAI's clients would repeat a 500 and be billed each time, or repeat a ticket that is now spent.
+            if not outcome.retryable or self._claims.ticket_id:
                 response.headers["X-Should-Retry"] = "false"
             await response(scope, receive, send)
 
