@@ -14,6 +14,8 @@ def main() -> None:
         pkgutil.resolve_name(f"ticketsvc.commands.{arguments.run}")(arguments)
     except (SetupError, Refusal) as error:
         sys.exit(f"ticketsvc: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def _parser() -> argparse.ArgumentParser:

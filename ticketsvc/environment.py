@@ -10,11 +10,15 @@ from dotenv.parser import parse_stream
 from ticketsvc.errors import SetupError
 
 PREFIX = "TICKETSVC_"
+_BUDGETS = ("DAILY_CHARS", "SUBJECT_DAILY_CHARS", "PLAYGROUND_DAILY_CHARS", "PLAYGROUND_VISITOR_CHARS")
 
 
 def read_variables(env_file: str | Path | None = None) -> dict[str, str]:
     """Values by their name without the prefix. The environment wins over the file, and a blank value is unset."""
     sources = [_read_file(Path(env_file)) if env_file else {}, os.environ]
+    for name in _BUDGETS:
+        if any(name in source for source in sources) and not any(PREFIX + name in source for source in sources):
+            raise SetupError(f"{name} would set no budget. Write {PREFIX}{name}.")
     return {
         name.removeprefix(PREFIX): value.strip()
         for source in sources

@@ -1,5 +1,6 @@
 """Every way to say no, and how each one looks on a WebSocket and over HTTP."""
 
+import sys
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -67,4 +68,5 @@ class SetupError(Exception):
 
 
 def missing_extra(extra: str) -> SetupError:
-    return SetupError(f'This needs the "{extra}" extra. In the ticketsvc folder, run: pip install ".[{extra}]"')
+    # This Python's pip finds ticketsvc installed, however that was done, and adds only what the extra needs.
+    return SetupError(f'This needs the "{extra}" extra. Run: {sys.executable} -m pip install "ticketsvc[{extra}]"')

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 
 import httpx
 
+from ticketsvc import logs
 from ticketsvc.access.gate import Gate
 from ticketsvc.background import Background
 from ticketsvc.metrics import Metrics
@@ -44,6 +45,7 @@ class Runtime:
     async def drain(self) -> None:
         """A segment whose listener has left gets the same time as any other, so that its connection ends in order."""
         if not self.gate.is_draining:
+            logs.info("draining", sessions=len(self.gate.guests))
             deadline = time.monotonic() + self.settings.drain_seconds
             await self.gate.drain(self.settings.drain_seconds)
             await self.studio.tasks.wait(max(0, deadline - time.monotonic()))

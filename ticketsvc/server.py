@@ -46,7 +46,9 @@ class Server(uvicorn.Server):
         # uvicorn ends by raising again the signal that stopped it, which would cut our own clean-up short.
         if threading.current_thread() is threading.main_thread():
             for number in signal.SIGINT, signal.SIGTERM:
-                signal.signal(number, lambda *_: setattr(self, "should_exit", True))
+                signal.signal(number, self.handle_exit)
+            if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
+                signal.signal(signal.SIGHUP, self.handle_exit)
         await super().serve(sockets)
 
     async def main_loop(self) -> None:

@@ -1,6 +1,8 @@
 """The service's configuration. docs/configuration.md describes each setting."""
 
 import difflib
+import os
+import re
 from collections.abc import Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
@@ -78,6 +80,7 @@ def database_url_from_env(env_file: str | Path | None = None) -> str:
     return str(_parse("database_url", _known_variables(env_file).get("database_url", Settings.database_url)))
 
 
+_SOUNDS_LIKE_A_BUDGET = re.compile("daily|chars|budget|quota")
 _PARSERS: dict[str, values.Parser] = {setting.name: setting.metadata["parse"] for setting in fields(Settings)}
 
 
@@ -93,9 +96,10 @@ def _parse(name: str, value: object) -> Any:
 
 
 def _known_variables(env_file: str | Path | None) -> dict[str, Any]:
-    """Refuses a near miss, since a misspelt limit must not pass. Platforms set other TICKETSVC_ names of their own."""
+    """A misspelt limit must not pass. But platforms put TICKETSVC_ names of their own in the environment."""
     given = {name.lower(): value for name, value in read_variables(env_file).items()}
     for name in given.keys() - _PARSERS.keys():
-        for meant in difflib.get_close_matches(name, _PARSERS, n=1, cutoff=0.8):
+        is_ours = _variable(name) not in os.environ or _SOUNDS_LIKE_A_BUDGET.search(name)
+        for meant in difflib.get_close_matches(name, _PARSERS, n=1, cutoff=0 if is_ours else 0.8):
             raise SetupError(f"{_variable(name)} is not a setting. Did you mean {_variable(meant)}?")
     return {name: value for name, value in given.items() if name in _PARSERS}

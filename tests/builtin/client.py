@@ -6,26 +6,14 @@ import msgpack
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
+from tests.support import relay
 from tests.support.processes import http
 from ticketsvc.protocol.limits import SUBPROTOCOL, TEST_VOICE
 
 
-class Client:
-    def __init__(self, socket):
-        self.socket = socket
-
-    async def send(self, event, **fields):
-        await self.socket.send(msgpack.packb({"event": event, **fields}))
-
+class Client(relay.Client):
     async def receive(self):
         return msgpack.unpackb(await self.socket.recv())
-
-    async def start(self, **request):
-        await self.send("start", request={"model_id": TEST_VOICE, "format": "pcm"} | request)
-
-    async def say(self, text):
-        await self.send("text", text=text)
-        await self.send("flush")
 
     async def until(self, name):
         events = [await self.receive()]
@@ -42,8 +30,7 @@ class Client:
         return events
 
     async def stop(self):
-        with suppress(ConnectionClosed):
-            await self.send("stop")
+        await self.send("stop")
         return await self.rest()
 
 

@@ -37,5 +37,5 @@ def test_a_missing_extra_prints_the_install_line(option, extra):
     without_extras = "import sys; sys.modules.update(av=None, piper=None); from ticketsvc.cli import main; main()"
     command = [sys.executable, "-c", without_extras, "provider", "--port=0", option]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
-    assert f'pip install ".[{extra}]"' in done.stderr
+    assert f'pip install "ticketsvc[{extra}]"' in done.stderr
     assert "Traceback" not in done.stderr

@@ -133,8 +133,9 @@ def test_a_private_certificate_authority_fails_until_it_is_named(tmp_path):
         ({"provider_http_url": "https://api.fish.audio"}, "FAIL", "points at fish.audio"),
         ({"provider_ws_url": "ws://provider.example/live"}, "warn", "unencrypted"),
         ({"playground": "public"}, "warn", "no proxy is trusted"),
+        ({"daily_chars": None}, "warn", "no daily budget"),
     ],
 )
 def test_likely_mistakes_in_the_settings(settings, verdict, words):
-    _, finding = review_settings(Settings(secret=SECRET, provider_keys="key", **settings))
+    _, finding = review_settings(Settings(secret=SECRET, provider_keys="key", **{"daily_chars": 5} | settings))
     assert (finding.verdict, words in finding.fact) == (verdict, True)

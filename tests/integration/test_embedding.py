@@ -1,8 +1,10 @@
 """The service inside someone else's app, under their uvicorn."""
 
+import contextlib
 import html
 import json
 import re
+from http.client import HTTPConnection
 from urllib.parse import quote
 
 import httpx
@@ -62,6 +64,25 @@ async def test_any_mount_speaks_and_knows_its_address(
         script = html.unescape(re.search(r'<script type="module" src="(.+?)"', page.text)[1])
         assert script.startswith(f"{stripped}{prefix}/static/")
         assert "javascript" in http.get(host.root + script.removeprefix(stripped)).headers["Content-Type"]
+
+
+async def test_an_app_with_no_key_can_be_revoked(tmp_path, provider):
+    with embedded(tmp_path, provider, "plain") as host:
+        assert (await speak(host, TEXT)).error is None
+        earlier = host.issue()["ticket"]
+        host.cli("keys", "revoke", "embedded")
+        assert refusal(tts(host, earlier)) == (401, "unauthorized")
+        assert tts(host, host.issue()["ticket"]).status_code == 200
+
+
+def test_a_body_that_the_hosts_server_drops_is_not_taken_for_no_limits(host):
+    key, offer = host.cli("keys", "create", "java"), {"Connection": "Upgrade", "Upgrade": "h2c"}
+    with contextlib.closing(HTTPConnection("127.0.0.1", host.port)) as connection:
+        connection.putrequest("POST", "/tts/v1/tickets")
+        for name, value in (offer | {"Authorization": f"Bearer {key}", "Content-Length": "16"}).items():
+            connection.putheader(name, value)
+        connection.endheaders()
+        assert b"dropped the body" in connection.getresponse().read()
 
 
 def test_a_mount_that_cannot_be_found_asks_for_the_public_url(tmp_path, provider):

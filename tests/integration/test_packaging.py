@@ -44,14 +44,14 @@ def test_an_installed_wheel_names_each_missing_extra_and_then_runs_the_demo(whee
         env = environment(**settings)
         done = subprocess.run([program, *words], env=env, cwd=tmp_path, capture_output=True, text=True, check=False)
         [line] = done.stderr.splitlines()
-        assert (done.returncode, line.endswith(f'pip install ".[{extra}]"')) == (1, True)
+        assert (done.returncode, line.endswith(f'pip install "ticketsvc[{extra}]"')) == (1, True)
 
     install(wheel)
     assert_needs("voice", "demo", "--port", "0")
     assert_needs("neural", "provider", "--port", "0", "--engine", "pattern", "--piper-dir", tmp_path)
     assert_needs("postgres", "keys", "list", DATABASE_URL="postgresql://127.0.0.1:1/none")
 
-    install(f"{wheel}[voice]")
+    install("ticketsvc[voice]")
     with Demo(tmp_path, program=[program]) as demo:
         assert "/static/playground/main.js" in http.get(demo.url).text
         assert http.get(f"{demo.url}/static/ticketsvc.js").text == (ROOT / "static/ticketsvc.js").read_text()

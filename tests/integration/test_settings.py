@@ -41,7 +41,7 @@ SAVED_AS = {
     "a comma at the end": PLAIN.replace("-b", "-b,"),
     "a list over two lines": PLAIN.replace("canary-a,canary-b", '"canary-a,\n  canary-b"'),
     "thousands": PLAIN.replace("5000", "5,000"),
-    "blank and foreign values": f"{PLAIN}TICKETSVC_PUBLIC_URL=\nTICKETSVC_SERVICE_HOST=x\nOTHER=${{HOME}}\n",
+    "blank and foreign values": f"{PLAIN}TICKETSVC_PUBLIC_URL=\nOTHER=${{HOME}}\n",
 }
 
 
@@ -56,6 +56,8 @@ def test_a_file_as_people_save_it(read, form):
         ("TICKETSVC_DAILY_CHARS=5.000", "TICKETSVC_DAILY_CHARS must be"),
         ("TICKETSVC_DAILY_CHARS=5k", "TICKETSVC_DAILY_CHARS must be"),
         ("TICKETSVC_DAILY_CHAR=5", "Did you mean TICKETSVC_DAILY_CHARS"),
+        ("TICKETSVC_ORIGINS=https://shop.example", "Did you mean TICKETSVC_ALLOWED_ORIGINS"),
+        ("SUBJECT_DAILY_CHARS=5", "Write TICKETSVC_SUBJECT_DAILY_CHARS"),
         ("TICKETSVC_DAILY_CHARS: 5", "line 5"),
         ("ticketsvc_daily_chars=5", "line 5"),
         ('TICKETSVC_SECRET="canary-unclosed', "line 5"),
@@ -75,6 +77,14 @@ def test_a_mistake_is_named_and_no_value_is_shown(read, line, named):
     with pytest.raises(SetupError, match=named) as raised:
         read(f"{PLAIN}\n{line}\n")
     assert "canary" not in str(raised.value)
+
+
+def test_the_environment_may_hold_a_platforms_names_but_no_misnamed_budget(read, monkeypatch):
+    monkeypatch.setenv("TICKETSVC_SERVICE_HOST", "x")
+    assert read(PLAIN) == EXPECTED
+    monkeypatch.setenv("TICKETSVC_DAILY_LIMIT", "5")
+    with pytest.raises(SetupError, match="Did you mean TICKETSVC_DAILY_CHARS"):
+        read(PLAIN)
 
 
 def test_utf_16_and_missing_settings_say_what_to_do(read):

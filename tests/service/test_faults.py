@@ -1,6 +1,7 @@
 """A provider that fails, and a service that stops."""
 
 import asyncio
+import signal
 
 import pytest
 
@@ -77,13 +78,16 @@ async def test_stray_audio_retires_the_connection(launch):
     assert (await speak(service, "Next.")).audio == pattern_audio("Next.")
 
 
-async def test_sigterm_lets_accepted_segments_finish(launch):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name)
+async def test_a_signal_lets_accepted_segments_finish(launch, number):
+    inherited = signal.signal(number, signal.SIG_DFL)  # the tests may be running under nohup
     service = launch({"seconds_per_char": 0.05, "pace": 1})
+    signal.signal(number, inherited)
     texts = ["Spoken while the service is restarting.", "And this one too."]
     speaking, idle, late = await (await session(service)).start(), await session(service), await session(service)
     await late.read("authenticated")
     await (await speaking.say(*texts)).read("audio")
-    service.process.terminate()
+    service.process.send_signal(number)
     await idle.read()
     assert http.get(f"{service.url}/readyz").status_code == 503
     newcomer = await speak(service, "Too late.")

@@ -24,6 +24,11 @@ def test_the_reply_gives_the_defaults(service):
     assert service.issue(subject=7, ttl=None)["limits"]["daily_chars"] == 100_000
 
 
+def test_a_limit_in_the_query_string_is_refused(service):
+    reply = service.request("POST", "/v1/tickets?max_chars=5")
+    assert (reply.status_code, "query string" in reply.text) == (400, True)
+
+
 def test_pages_cannot_call_the_ticket_route(service):
     for method in "POST", "OPTIONS":
         headers = {"Origin": "https://shop.example", "Access-Control-Request-Method": "POST"}

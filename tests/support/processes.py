@@ -126,6 +126,15 @@ class Api(Process):
         assert reply.status_code == 201, reply.text
         return reply.json()
 
+    def run(self, *words):
+        command = [*TICKETSVC, *map(str, words)]
+        return subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True, text=True, check=False)
+
+    def cli(self, *words):
+        done = self.run(*words)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
     def metric(self, name):
         """The sum of the samples whose line starts with `ticketsvc_` and that name."""
         lines = self.request("GET", "/metrics", self.env["TICKETSVC_METRICS_TOKEN"]).text.splitlines()
@@ -155,15 +164,6 @@ class Service(Api):
         super().__init__(folder, [*TICKETSVC, "serve", "--port", port], port, env)
         self.provider = provider
 
-    def run(self, *words):
-        command = [*TICKETSVC, *map(str, words)]
-        return subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True, text=True, check=False)
-
-    def cli(self, *words):
-        done = self.run(*words)
-        assert done.returncode == 0, done.stderr
-        return done.stdout.strip()
-
     def start(self):
         self.key = self.key or self.cli("keys", "create", "shop")
         return super().start()
@@ -175,6 +175,7 @@ class Demo(Api):
     def __init__(self, folder, *options, program=TICKETSVC):
         port = free_port()
         super().__init__(folder, [*program, "demo", "--port", port, *options], port)
+        self.env["TMPDIR"] = str(folder)  # a killed demo can't remove its own
 
     def start(self):
         super().start()

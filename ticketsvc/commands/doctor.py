@@ -49,6 +49,9 @@ def review_settings(settings: Settings) -> Iterator[Finding]:
             yield Finding(
                 Verdict.WARN, "settings", f"{variable} sends the keys unencrypted", f"Use {parts.scheme}s://."
             )
+    if settings.daily_chars is None:
+        advice = "Set TICKETSVC_DAILY_CHARS to the most characters that you would pay for in a day."
+        yield Finding(Verdict.WARN, "settings", "the service has no daily budget", advice)
     if settings.playground == "public" and not settings.trusted_proxies:
         advice = "Behind a proxy, set TICKETSVC_TRUSTED_PROXIES, or all visitors share one visitor's budget."
         yield Finding(Verdict.WARN, "settings", "the playground is public, and no proxy is trusted", advice)

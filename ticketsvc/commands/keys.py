@@ -1,5 +1,6 @@
 """`ticketsvc keys`: create, list and revoke app keys."""
 
+import sys
 import time
 from argparse import Namespace
 
@@ -7,7 +8,7 @@ from ticketsvc import setting_values
 from ticketsvc.commands.table import print_table
 from ticketsvc.errors import SetupError
 from ticketsvc.settings import database_url_from_env
-from ticketsvc.store import credentials, schema
+from ticketsvc.store import credentials, ledger, schema
 from ticketsvc.store.credentials import Kind
 
 
@@ -27,6 +28,8 @@ def create(arguments: Namespace) -> None:
 def show(arguments: Namespace) -> None:
     with schema.transaction(database_url_from_env(arguments.env_file), write=False) as sql:
         keys, budgets = credentials.changes_since(sql, 0).keys, credentials.app_budgets(sql)
+    if not keys:
+        print("This database has no keys. Check the folder, or TICKETSVC_DATABASE_URL.", file=sys.stderr)
     print_table(
         ("KEY ID", "APP", "DAILY CHARS", "CREATED (UTC)", "STATE"),
         (
@@ -50,13 +53,16 @@ def revoke(arguments: Namespace) -> None:
             for key in credentials.changes_since(sql, 0).keys
             if target in (key.app, key.id) or key.digest == credentials.key_digest(target)
         ]
-        if not named:
+        is_app = any(key.app == target for key in named) or bool(target and ledger.usage(sql, target, None)["days"])
+        if not (named or is_app):
             raise SetupError("No app or key has that name or id. `ticketsvc keys list` shows them.")
         for key in named:
             if not key.revoked_at:
                 credentials.revoke_key(sql, key.id)
-        if target == named[0].app:  # this covers tickets that it issued in-process, with no key
+        if is_app:  # this covers tickets that it issued in-process, with no key
             credentials.revoke(sql, target, Kind.APP)
     time.sleep(credentials.POLL_SECONDS + 0.1)  # so that every running instance knows by the time we return
     for key in named:
         print(f"Revoked key {key.id} of {key.app}.")
+    if is_app:
+        print(f"Revoked the tickets of {target}.")

@@ -19,7 +19,8 @@ def serve(arguments: Namespace) -> None:
     listener = server.bind(arguments.host, arguments.port, settings.stall_seconds)
 
     def announce() -> None:
-        logs.info("listening", host=arguments.host, port=listener.getsockname()[1], playground=settings.playground)
+        address = {"host": arguments.host, "port": listener.getsockname()[1]}
+        logs.info("listening", **address, playground=settings.playground, daily_chars=settings.daily_chars)
 
     server.run(run_service(service, service.app, listener, announce))
 

@@ -1,16 +1,13 @@
 """The ASGI app: the table of routes, and what happens outside them."""
 
-from pathlib import Path
 from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route, Router, WebSocketRoute
-from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Lifespan, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
@@ -22,6 +19,7 @@ from ticketsvc.protocol.speech_request import CREDITS_HEADER, QUOTA_HEADER
 from ticketsvc.runtime import Runtime
 from ticketsvc.settings import Settings
 from ticketsvc.web import ops, playground, speech, tickets, voices
+from ticketsvc.web.browser_files import browser_files
 from ticketsvc.web.endpoint import RUNTIME, Endpoint
 from ticketsvc.web.relay import Relay
 
@@ -77,22 +75,6 @@ def _without_bare_options(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
-class _BrowserFiles(StaticFiles):
-    """Any origin may import them. Browsers ask again each time, so modules of two versions never mix."""
-
-    def file_response(self, *arguments: Any, **options: Any) -> Response:
-        response = super().file_response(*arguments, **options)
-        response.headers.update(
-            {
-                "Access-Control-Allow-Origin": "*",
-                "Cache-Control": "no-cache",
-                "Cross-Origin-Resource-Policy": "cross-origin",
-                "X-Content-Type-Options": "nosniff",
-            }
-        )
-        return response
-
-
 def _routes(settings: Settings) -> list[BaseRoute]:
     cors = Middleware(
         CORSMiddleware,
@@ -121,7 +103,7 @@ def _routes(settings: Settings) -> list[BaseRoute]:
         route("GET", "/v1/usage", tickets.usage),
         route("GET", "/healthz", ops.healthz),
         route("GET", "/readyz", ops.readyz),
-        Mount("/static", GZipMiddleware(_BrowserFiles(directory=Path(__file__).parents[1] / "static"))),
+        Mount("/static", browser_files()),
     ]
     if settings.metrics_token:
         routes.append(route("GET", "/metrics", ops.metrics))

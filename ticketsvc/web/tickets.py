@@ -43,6 +43,8 @@ async def revoke_subject_in(runtime: Runtime, app: str, request: Fields) -> None
 
 async def create_ticket(runtime: Runtime, request: Request) -> Response:
     caller = await identify_app(runtime, request)
+    if request.scope["query_string"]:  # a limit put there must not be passed over
+        raise invalid("This route takes no query string. Send the ticket's fields as a JSON body.")
     reply = issue(runtime, await read_fields(request), caller.app, caller.key_id, base_url(request, runtime.settings))
     return json_response(reply, 201)
 
