@@ -81,7 +81,7 @@ class Catalogue:
             await self.voices.get()
         await asyncio.gather(*asyncio.all_tasks() - before)
         assert not self.provider.script
-        return list(await self.voices.get())
+        return [voice["voiceId"] for voice in await self.voices.listed(personal=False)]
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ class VoiceList:
         self._http = http
         self._clock = clock
         self._voices: dict[str, Voice] | None = None
+        self._listed: dict[bool, list[Voice]] = {}
         self._stale_at = 0.0
         self._reading: asyncio.Task[None] | None = None
 
@@ -36,6 +37,13 @@ class VoiceList:
             raise Refusal(Code.PROVIDER_UNAVAILABLE, "The provider's voice list is unavailable. Try again shortly.")
         return self._voices
 
+    async def listed(self, *, personal: bool) -> list[Voice]:
+        """Kept as a list, so that serving one page doesn't walk every voice."""
+        voices = await self.get()
+        if personal not in self._listed:
+            self._listed[personal] = [voice for voice in voices.values() if personal or not voice["isPersonal"]]
+        return self._listed[personal]
+
     def close(self) -> None:
         if self._reading:
             self._reading.cancel()
@@ -43,6 +51,7 @@ class VoiceList:
     async def _renew(self) -> None:
         try:
             self._voices = await read_voices(self._http) or self._voices or {}
+            self._listed.clear()
             self._stale_at = self._clock() + _FRESH_SECONDS
         except ProviderError as error:
             logs.warning("voice_list_failed", detail=error.fault.detail)

@@ -55,8 +55,7 @@ async def page(runtime: Runtime, request: Request) -> Response:
 
 
 async def anonymous_voices(runtime: Runtime, request: Request) -> Response:
-    voices = await runtime.voices.get()
-    return json_response({"items": [voice for voice in voices.values() if not voice["isPersonal"]]})
+    return json_response({"items": await runtime.voices.listed(personal=False)})
 
 
 async def anonymous_ticket(runtime: Runtime, request: Request) -> Response:

@@ -16,10 +16,10 @@ async def list_voices(runtime: Runtime, request: Request) -> Response:
     claims = await identify(runtime, request, bearer_token(request))
     if "origin" in request.headers:  # a browser sends none with a GET to its own origin
         check_origin(claims, request, runtime.settings)
-    voices = await runtime.voices.get()
     if claims.voices is not None:
+        voices = await runtime.voices.get()
         shown = [voices[voice] for voice in dict.fromkeys(claims.voices) if voice in voices]
     else:
         personal = claims.ticket_id is None and wants_personal(request.query_params)
-        shown = [voice for voice in voices.values() if personal or not voice["isPersonal"]]
+        shown = await runtime.voices.listed(personal=personal)
     return json_response(page_of(shown, request.query_params, _LARGEST_PAGE))
