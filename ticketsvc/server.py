@@ -59,7 +59,7 @@ class Server(uvicorn.Server):
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         super().handle_exit(sig, frame)
-        if self._pause:
+        if self._pause and not self._pause.done():  # a late signal may find the loop closed
             self._pause.get_loop().call_soon_threadsafe(self._pause.cancel)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
