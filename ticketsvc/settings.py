@@ -99,7 +99,7 @@ def _known_variables(env_file: str | Path | None) -> dict[str, Any]:
     """A misspelt limit must not pass. But platforms put TICKETSVC_ names of their own in the environment."""
     given = {name.lower(): value for name, value in read_variables(env_file).items()}
     for name in given.keys() - _PARSERS.keys():
-        is_ours = _variable(name) not in os.environ or _SOUNDS_LIKE_A_BUDGET.search(name)
-        for meant in difflib.get_close_matches(name, _PARSERS, n=1, cutoff=0 if is_ours else 0.8):
+        is_a_mistake = _variable(name) not in os.environ or _SOUNDS_LIKE_A_BUDGET.search(name)
+        for meant in difflib.get_close_matches(name, _PARSERS, n=1, cutoff=0 if is_a_mistake else 0.8):
             raise SetupError(f"{_variable(name)} is not a setting. Did you mean {_variable(meant)}?")
     return {name: value for name, value in given.items() if name in _PARSERS}
