@@ -101,12 +101,18 @@ async def test_an_article_sent_a_letter_at_a_time_is_no_flood(service):
     assert (client.error, client.audio) == (None, b"".join(map(pattern_audio, sentences)))
 
 
-@pytest.mark.parametrize("event", [{"event": "ping"}, {"event": "flush"}])
-async def test_a_flood_of_events_is_refused(service, event):
+@pytest.mark.parametrize(
+    ("event", "count"),
+    [({"event": "ping"}, 6_000), ({"event": "flush"}, 6_000), ({"event": "text", "text": ""}, 300_000)],
+)
+async def test_a_flood_of_events_is_refused(service, event, count):
     client = await (await session(service)).start()
     reading = asyncio.create_task(client.read())
-    for _ in range(6_000):
+    for _ in range(count):
+        if reading.done():
+            break
         await client.send_frame(msgpack.packb(event))
+        await asyncio.sleep(0)
     await reading
     assert (client.error, client.close_code) == ("rate_limited", 1013)
 
