@@ -30,7 +30,7 @@ class Lease:
         self._slots: dict[str, int] = {}
         self._valid_until = 0.0
         self._due = asyncio.Event()
-        self._wanted = self._most_wanted = self._extra = 0
+        self._wanted = self._most_wanted = self._last_reported = self._extra = 0
 
     def may_open(self, key: ProviderKey) -> bool:
         return self._held[key] < min(self._slots.get(key.fingerprint, 0), key.limit) and not self._has_lapsed
@@ -60,8 +60,8 @@ class Lease:
 
     async def maintain(self) -> None:
         while True:
-            is_active = self._wanted or self._extra or self._held.total() or any(self._slots.values())
-            if is_active:
+            has_rows = self._last_reported or any(self._slots.values())  # one more renewal withdraws them
+            if has_rows or self._wanted or self._extra or self._held.total():
                 seconds = _WAITING_SECONDS if self._extra or self._is_short(self._wanted) else _RENEW_SECONDS
                 timer = asyncio.get_running_loop().call_later(seconds, self._due.set)
                 await self._due.wait()
@@ -85,6 +85,7 @@ class Lease:
         with contextlib.suppress(DatabaseUnavailable):
             self._grant = await self._database.write(leases.renew, self._instance, holdings, wanted, self._extra)
             self._slots, self._valid_until = self._grant.slots, began + LEASE_SECONDS
+            self._last_reported = wanted
 
     @property
     def _has_lapsed(self) -> bool:
