@@ -134,10 +134,13 @@ export class Player {
       }
       const buffer = new AudioBuffer({ length: samples.length, sampleRate: rate });
       buffer.copyToChannel(samples, 0);
-      const node = new AudioBufferSourceNode(this.#context, { buffer }), from = this.#nextFrame / rate;
+      const node = new AudioBufferSourceNode(this.#context, { buffer });
       node.connect(this.#gain);
       node.onended = this.#changed;
-      node.start(from);
+      node.start(this.#nextFrame / rate);
+      // A late start ends late.
+      this.#nextFrame = Math.max(this.#nextFrame, Math.ceil(this.#now * rate) + 256);
+      const from = this.#nextFrame / rate;
       this.#nextFrame += samples.length;
       this.#scheduled.push({ node, position, from, to: this.#nextFrame / rate });
       this.#waiting.shift();

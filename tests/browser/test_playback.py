@@ -127,6 +127,20 @@ def test_while_sound_is_blocked_it_says_so_and_sends_no_text(tab, site):
     assert heard(tab) == pattern_of("Nobody has clicked yet.")
 
 
+def test_a_sound_that_starts_late_is_not_overlapped_by_the_next(page):
+    page.evaluate("""() => {
+        const { prototype } = AudioBufferSourceNode, { start } = prototype;
+        prototype.start = function (when) {
+            prototype.start = start;
+            while (this.context.currentTime < when + 0.02);  // a page that is busy at the wrong moment
+            this.start(when);
+        };
+        outcome = say("The page is about to stall.");
+    }""")
+    assert page.evaluate("outcome") == "finished"
+    assert heard(page) == pattern_of("The page is about to stall.")
+
+
 def test_it_recovers_from_an_interrupted_context(page):
     page.evaluate("""() => {
         speaker.on("sentence", () => {
