@@ -3,27 +3,24 @@
 from typing import Any
 
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
-from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import HTTPConnection
-from starlette.responses import Response
-from starlette.routing import BaseRoute, Mount, Route, Router, WebSocketRoute
-from starlette.types import ASGIApp, Lifespan, Receive, Scope, Send
+from starlette.routing import BaseRoute, Mount, Router, WebSocketRoute
+from starlette.types import Lifespan, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from ticketsvc.config.settings import Settings
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.plumbing.asgi import error_response
-from ticketsvc.protocol.limits import LISTEN_PATH, LIVE_PATH, TTS_PATH, VOICES_PATH
-from ticketsvc.protocol.speech_request import CREDITS_HEADER, IGNORED_HEADER, QUOTA_HEADER
+from ticketsvc.protocol.limits import LIVE_PATH, TTS_PATH, VOICES_PATH
 from ticketsvc.runtime import Runtime
 from ticketsvc.telemetry import logs
 from ticketsvc.web import link_privacy, listening, ops, playground, readings, tickets, voices
 from ticketsvc.web.admin.routes import admin_routes
 from ticketsvc.web.browser_files import browser_files
 from ticketsvc.web.dialects import fish_http, openai
-from ticketsvc.web.endpoint import RUNTIME, Endpoint
+from ticketsvc.web.endpoint import RUNTIME
 from ticketsvc.web.relay import Relay
+from ticketsvc.web.routing import page_route
 
 NOT_STARTED = (
     "ticketsvc has not been started. Pass its lifespan to your app, as in FastAPI(lifespan=tts.lifespan), "
@@ -69,60 +66,19 @@ def _take_over(theirs: Scope) -> Scope:
     return ours
 
 
-def _without_bare_options(app: ASGIApp) -> ASGIApp:
-    """CORS answers the preflights. Any other OPTIONS must not reach a handler, which would act on it."""
-
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        await (Response(status_code=204) if scope["method"] == "OPTIONS" else app)(scope, receive, send)
-
-    return guarded
-
-
 def _routes(settings: Settings) -> list[BaseRoute]:
-    cors = Middleware(
-        CORSMiddleware,
-        allow_origins=settings.allowed_origins or ["*"],
-        allow_methods=["GET", "POST"],
-        allow_headers=["*"],
-        expose_headers=[CREDITS_HEADER, IGNORED_HEADER, QUOTA_HEADER, "Retry-After"],
-        max_age=7_200,
-    )
-
-    def route(method: str, path: str, handler: Any, *, cross_origin: bool = False) -> Route:
-        endpoint: ASGIApp = Endpoint(handler)
-        if cross_origin:
-            middleware = [cors, Middleware(_without_bare_options)]
-            return Route(path, endpoint, methods=[method, "OPTIONS"], middleware=middleware)
-        return Route(path, endpoint, methods=[method])
-
-    def link_route(method: str, path: str, handler: Any) -> Route:
-        endpoint, middleware = Endpoint(handler), [Middleware(listening.for_any_page)]
-        return Route(f"{LISTEN_PATH}/{{link}}{path}", endpoint, methods=[method, "OPTIONS"], middleware=middleware)
-
-    routes: list[BaseRoute] = [
-        route("POST", "/v1/tickets", tickets.create_ticket),
+    return [
+        *tickets.routes(settings),
         WebSocketRoute(LIVE_PATH, Relay()),
-        route("POST", TTS_PATH, fish_http.fish_speech, cross_origin=True),
-        route("POST", "/v1/audio/speech", openai.openai_speech, cross_origin=True),
-        route("GET", "/v1/audio/voices", openai.list_voice_names, cross_origin=True),
-        route("GET", "/v1/models", openai.list_models, cross_origin=True),
-        route("GET", VOICES_PATH, voices.list_voices, cross_origin=True),
-        route("POST", "/v1/readings", readings.create_reading),
-        route("POST", "/v1/readings/{id}/text", readings.add_text),
-        route("DELETE", "/v1/readings/{id}", readings.delete_reading),
-        link_route("GET", "", listening.list_sentences),
-        link_route("GET", "/audio.mp3", listening.play_audio),
-        link_route("POST", "/sentences/{number}", listening.speak_sentence),
-        route("DELETE", "/v1/tickets/{id}", tickets.revoke_ticket),
-        route("POST", "/v1/revocations", tickets.revoke_subject),
-        route("GET", "/v1/usage", tickets.usage),
-        route("GET", "/healthz", ops.healthz),
-        route("GET", "/readyz", ops.readyz),
+        page_route(settings, "POST", TTS_PATH, fish_http.fish_speech),
+        page_route(settings, "POST", "/v1/audio/speech", openai.openai_speech),
+        page_route(settings, "GET", "/v1/audio/voices", openai.list_voice_names),
+        page_route(settings, "GET", "/v1/models", openai.list_models),
+        page_route(settings, "GET", VOICES_PATH, voices.list_voices),
+        *readings.routes(),
+        *listening.routes(),
+        *ops.routes(settings),
         Mount("/static", browser_files()),
+        *(admin_routes() if settings.admin_token else ()),
+        *playground.routes(settings),
     ]
-    if settings.admin_token:
-        routes += admin_routes()
-    if settings.metrics_token:
-        routes.append(route("GET", "/metrics", ops.metrics))
-    routes += playground.routes(settings)
-    return routes

@@ -15,9 +15,11 @@ from ticketsvc.web.addresses import client_address
 RUNTIME = "ticketsvc.runtime"
 _CLAIMS = "ticketsvc.claims"
 
+Handler = Callable[[Runtime, Request], Awaitable[ASGIApp]]
+
 
 class Endpoint:
-    def __init__(self, handler: Callable[[Runtime, Request], Awaitable[ASGIApp]]) -> None:
+    def __init__(self, handler: Handler) -> None:
         self._handler = handler
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -9,14 +9,16 @@ from urllib.parse import quote
 
 import orjson
 from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ticketsvc.errors import Code, Refusal, invalid
 from ticketsvc.plumbing.asgi import error_response
 from ticketsvc.protocol.fields import Fields
-from ticketsvc.protocol.limits import READING_CHARS
+from ticketsvc.protocol.limits import LISTEN_PATH, READING_CHARS
 from ticketsvc.readings import mp3, streams
 from ticketsvc.readings.contents import Visit
 from ticketsvc.readings.stored import File, StoredAudio
@@ -24,6 +26,7 @@ from ticketsvc.readings.streams import AHEAD_SECONDS, PacedStream, Playhead
 from ticketsvc.runtime import Runtime
 from ticketsvc.web import ranges
 from ticketsvc.web.addresses import base_url, client_address
+from ticketsvc.web.endpoint import Endpoint, Handler
 from ticketsvc.web.link_response import LinkResponse
 from ticketsvc.web.readings import link_urls
 
@@ -38,6 +41,18 @@ _FOR_ANY_PAGE = {
     "X-Robots-Tag": "noindex",
 }
 _PREFLIGHT = {"Access-Control-Allow-Headers": "*", "Access-Control-Max-Age": "7200"}
+
+
+def routes() -> list[Route]:
+    def route(method: str, path: str, handler: Handler) -> Route:
+        path, middleware = f"{LISTEN_PATH}/{{link}}{path}", [Middleware(for_any_page)]
+        return Route(path, Endpoint(handler), methods=[method, "OPTIONS"], middleware=middleware)
+
+    return [
+        route("GET", "", list_sentences),
+        route("GET", "/audio.mp3", play_audio),
+        route("POST", "/sentences/{number}", speak_sentence),
+    ]
 
 
 class Query(NamedTuple):

@@ -8,13 +8,21 @@ from collections import Counter
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.routing import Route
 
 from ticketsvc.access.gate import restarting
+from ticketsvc.config.settings import Settings
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.plumbing.asgi import bearer_token, json_response
 from ticketsvc.providers.connection import State
 from ticketsvc.runtime import Runtime
 from ticketsvc.store.database import DatabaseUnavailable
+from ticketsvc.web.routing import route
+
+
+def routes(settings: Settings) -> list[Route]:
+    health = [route("GET", "/healthz", healthz), route("GET", "/readyz", readyz)]
+    return [*health, route("GET", "/metrics", metrics)] if settings.metrics_token else health
 
 
 async def healthz(runtime: Runtime, request: Request) -> Response:

@@ -5,6 +5,7 @@ from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.routing import Route
 
 from ticketsvc.errors import invalid
 from ticketsvc.plumbing.asgi import json_response, read_fields
@@ -14,8 +15,17 @@ from ticketsvc.readings.request import ReadingRequest, largest_body, read_additi
 from ticketsvc.runtime import Runtime
 from ticketsvc.web.addresses import base_url
 from ticketsvc.web.endpoint import identify_app
+from ticketsvc.web.routing import route
 
 _READING_ID = re.compile(r"[0-9a-f]{32}")
+
+
+def routes() -> list[Route]:
+    return [
+        route("POST", "/v1/readings", create_reading),
+        route("POST", "/v1/readings/{id}/text", add_text),
+        route("DELETE", "/v1/readings/{id}", delete_reading),
+    ]
 
 
 def link_urls(base: str, token: str) -> dict[str, str]:

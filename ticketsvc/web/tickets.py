@@ -4,9 +4,11 @@ from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.routing import Route
 
 from ticketsvc.access.claims import TICKET_ID, Claims, read_subject
 from ticketsvc.access.issuer import ticket_reply
+from ticketsvc.config.settings import Settings
 from ticketsvc.errors import invalid
 from ticketsvc.plumbing.asgi import json_response, read_fields
 from ticketsvc.protocol.fields import Fields, required
@@ -16,6 +18,16 @@ from ticketsvc.store import ledger
 from ticketsvc.store.credentials import Revocable
 from ticketsvc.web.addresses import base_url
 from ticketsvc.web.endpoint import identify_app
+from ticketsvc.web.routing import route
+
+
+def routes(settings: Settings) -> list[Route]:
+    return [
+        route("POST", "/v1/tickets", create_ticket),
+        route("DELETE", "/v1/tickets/{id}", revoke_ticket),
+        route("POST", "/v1/revocations", revoke_subject),
+        route("GET", "/v1/usage", usage),
+    ]
 
 
 def issue(runtime: Runtime, request: Fields, app: str, key_id: str | None, base: str) -> dict[str, Any]:
