@@ -10,7 +10,14 @@ from dotenv.parser import parse_stream
 from ticketsvc.errors import SetupError
 
 PREFIX = "TICKETSVC_"
-_BUDGETS = ("DAILY_CHARS", "SUBJECT_DAILY_CHARS", "PLAYGROUND_DAILY_CHARS", "PLAYGROUND_VISITOR_CHARS")
+_BUDGETS = (
+    "DAILY_CHARS",
+    "MONTHLY_CHARS",
+    "SUBJECT_DAILY_CHARS",
+    "LISTENER_DAILY_CHARS",
+    "PLAYGROUND_DAILY_CHARS",
+    "PLAYGROUND_VISITOR_CHARS",
+)
 
 
 def read_variables(env_file: str | Path | None = None) -> dict[str, str]:

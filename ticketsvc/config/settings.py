@@ -37,6 +37,7 @@ class Settings:
     default_voice: str = _setting(voice_names.voice, TEST_VOICE)
 
     database_url: str = _setting(values.database_url, "sqlite:///ticketsvc.db", hidden=True)
+    audio_store_url: str | None = _setting(values.url("s3"), None)
     ledger_days: int = _setting(values.whole(2), 90)
     public_url: str | None = _setting(values.url("https", "http"), None)
     allowed_origins: Sequence[str] = _setting(values.listed(normal_origin), ())
@@ -47,6 +48,8 @@ class Settings:
 
     subject_daily_chars: int = _setting(values.whole(0), 100_000)
     daily_chars: int | None = _setting(values.budget, 1_000_000)
+    monthly_chars: int | None = _setting(values.budget, None)
+    listener_daily_chars: int | None = _setting(values.budget, 250_000)
     price_per_million_units: float | None = _setting(values.price, None)
     currency: str = _setting(values.currency, "USD")
 

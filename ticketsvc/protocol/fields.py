@@ -11,6 +11,8 @@ T = TypeVar("T")
 
 IDENTIFIER = re.compile(r"[A-Za-z0-9][\w.:-]{0,63}", re.ASCII)
 IDENTIFIER_RULE = "up to 64 letters, digits, dots, colons, dashes and underscores"
+VOICE = re.compile(r"[A-Za-z0-9][\w.:/()+-]{0,199}", re.ASCII)
+VOICE_RULE = "up to 200 letters, digits and the marks . : - _ / + ( )"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SAFE_TO_REPEAT = re.compile(r"[\w -]{1,24}", re.ASCII)
 
@@ -62,11 +64,18 @@ class Fields:
         return text
 
     def identifier(self, name: str) -> str | None:
+        return self._matching(name, IDENTIFIER, f"an id of {IDENTIFIER_RULE}")
+
+    def voice(self, name: str) -> str | None:
+        """A voice as a client names it: an alias, an id, or `PROVIDER/ID`."""
+        return self._matching(name, VOICE, f"a voice's name of {VOICE_RULE}")
+
+    def _matching(self, name: str, pattern: re.Pattern[str], expected: str) -> str | None:
         value = self.values.get(name)
         if value is None:
             return None
-        if not isinstance(value, str) or not IDENTIFIER.fullmatch(value.strip()):
-            raise self.wrong(name, f"an id of {IDENTIFIER_RULE}")
+        if not isinstance(value, str) or not pattern.fullmatch(value.strip()):
+            raise self.wrong(name, expected)
         return value.strip()
 
     def choice(self, name: str, choices: Collection[str]) -> str | None:
