@@ -52,3 +52,7 @@ def assert_is_tone(sound, seconds, margin=0.15):
     """The built-in tone engine's audio, played at the right rate."""
     assert sound.seconds == pytest.approx(seconds, abs=margin)
     assert sound.pitch == pytest.approx(TONE_HZ, rel=0.02)
+
+
+def cut(data, size):
+    return [data[start : start + size] for start in range(0, len(data), size)]

@@ -1,25 +1,23 @@
-"""The encoders, judged by decoding what they make, and the wav reader."""
+"""The encoders, judged by decoding what they make, and the other work on samples."""
 
 import asyncio
-import struct
+import gc
 import subprocess
 import sys
 
 import numpy as np
+import psutil
 import pytest
 
-from tests.support.sound import decode, tone
-from ticketsvc.audio import wav
+from tests.support.sound import cut, decode, tone
 from ticketsvc.audio.encoder import Encoder
 from ticketsvc.audio.formats import CONTENT_TYPES, AudioFormat
+from ticketsvc.audio.silence import leading_silence, silence, trailing_silence
+from ticketsvc.audio.stretch import Stretcher
 
 RATE = 44_100
 RATES = [None, 8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000]
 FRAMES_OF_PADDING = {"mp3": 3 * 1152, "aac": 2 * 1024}  # in samples; the other formats are exact
-
-
-def cut(data, size):
-    return [data[start : start + size] for start in range(0, len(data), size)]
 
 
 async def chunks_of(audio_format, samples, size=8192):
@@ -126,37 +124,30 @@ asyncio.run(main())
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
-def riff_chunk(name, body):
-    return name + struct.pack("<I", len(body)) + body + bytes(len(body) % 2)
+async def test_encoders_that_are_dropped_leave_no_threads():
+    await encoded(AudioFormat("mp3"), tone(0.1, RATE))
+    before = psutil.Process().num_threads()
+    gc.disable()
+    try:
+        for _ in range(30):
+            await Encoder(AudioFormat("mp3", 24_000)).encode(tone(0.05, RATE), RATE)
+        assert psutil.Process().num_threads() - before < 5
+    finally:
+        gc.enable()
 
 
-PLAIN = wav.header(24_000)
-WITH_EXTRAS = PLAIN[:12] + riff_chunk(b"JUNK", b"odd") + PLAIN[12:36] + riff_chunk(b"LIST", b"data" * 9) + PLAIN[36:]
+@pytest.mark.parametrize("factor", [0.25, 0.36, 0.8, 1.25, 2.5, 4])
+async def test_stretching_changes_the_length_and_keeps_the_pitch(factor):
+    stretcher = Stretcher(factor)
+    parts = [await stretcher.stretch(chunk, 22_050) for chunk in cut(tone(2, 22_050), 5_000)]
+    sound = decode(b"".join(parts) + await stretcher.finish(), "pcm", 22_050)
+    assert sound.seconds == pytest.approx(2 / factor, rel=0.04)
+    assert sound.pitch == pytest.approx(440, abs=3)
 
 
-@pytest.mark.parametrize("size", [1, 3, 7, 44, 45, 10_000])
-@pytest.mark.parametrize("header", [PLAIN, WITH_EXTRAS, PLAIN[:40] + bytes(4), b""])
-def test_the_reader_gives_whole_samples_however_the_stream_is_cut(header, size):
-    samples, reader = b"RI" + tone(0.01, 24_000), wav.WavReader()
-    parts = [reader.read(chunk) for chunk in cut(header + samples, size)]
-    assert b"".join(parts) == samples
-    assert all(len(part) % 2 == 0 for part in parts)
-    assert reader.sample_rate == (24_000 if header else None)
-
-
-@pytest.mark.parametrize(
-    ("header", "cause"),
-    [
-        (PLAIN[:22] + b"\2" + PLAIN[23:], "2 channels"),
-        (PLAIN[:34] + b"\x08" + PLAIN[35:], "8 bits"),
-        (PLAIN[:20] + b"\3" + PLAIN[21:], "encoding 3"),
-        (wav.header(0), "at 0 Hz"),
-        (wav.header(400_000), "at 400,000 Hz"),
-        (PLAIN[:12] + PLAIN[36:], "no format"),
-        (PLAIN[:12] + riff_chunk(b"fmt ", b"\1\0"), "cut short"),
-        (PLAIN[:12] + b"LIST\xff\xff\xff\x7f", "too long"),
-    ],
-)
-def test_the_reader_refuses_what_is_not_mono_16_bit(header, cause):
-    with pytest.raises(ValueError, match=cause):
-        wav.WavReader().read(header)
+def test_silence_is_measured_at_each_edge():
+    hiss = tone(0.3, RATE, peak=0.002)
+    samples = silence(0.1, RATE) + tone(0.2, RATE) + silence(1, RATE) + tone(0.2, RATE) + hiss
+    assert leading_silence(samples, RATE) == pytest.approx(0.1, abs=0.002)
+    assert trailing_silence(samples, RATE) == pytest.approx(0.3, abs=0.002)
+    assert leading_silence(hiss, RATE) == trailing_silence(hiss, RATE) == 0.3

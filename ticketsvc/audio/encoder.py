@@ -1,19 +1,16 @@
 """Encodes a stream of samples without blocking the event loop."""
 
 import asyncio
-import os
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
 from ticketsvc.audio import wav
 from ticketsvc.audio.formats import AudioFormat
+from ticketsvc.audio.threads import THREADS
 
 if TYPE_CHECKING:
     from ticketsvc.audio.transcoder import Transcoder
-
-# Not the loop's own pool, where encoding would hold up the host application's work.
-_THREADS = ThreadPoolExecutor(min(4, os.cpu_count() or 1), "encoder")
 
 
 class Encoder:
@@ -53,7 +50,7 @@ class Encoder:
         def in_order() -> bytes:
             return (unclaimed.result() if unclaimed else b"") + work()
 
-        self._job = _THREADS.submit(in_order)
+        self._job = THREADS.submit(in_order)
         encoded = await asyncio.shield(asyncio.wrap_future(self._job))
         self._job = None
         return encoded

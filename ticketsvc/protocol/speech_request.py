@@ -66,7 +66,7 @@ class SpeechRequest(NamedTuple):
 
 def _voice_name(body: Fields, field: str) -> str:
     try:
-        if name := body.identifier(field):
+        if name := body.voice(field):
             return name
         raise body.wrong(field, "given")
     except Refusal as refusal:

@@ -31,7 +31,7 @@ class VoiceSettings(NamedTuple):
     def parse(cls, request: Fields) -> Self:
         """Reads the `request` of a `start` event."""
         return cls(
-            model_id=required(request.identifier("model_id"), "request.model_id"),
+            model_id=required(request.voice("model_id"), "request.model_id"),
             speed=read_speed(request) or 1.0,
             volume=request.number("volume", 0, 10),
             chunk_length=request.integer("chunk_length", 100, 300),

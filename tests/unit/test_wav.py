@@ -1,0 +1,44 @@
+"""The wav reader."""
+
+import struct
+
+import pytest
+
+from tests.support.sound import cut, tone
+from ticketsvc.audio import wav
+
+
+def riff_chunk(name, body):
+    return name + struct.pack("<I", len(body)) + body + bytes(len(body) % 2)
+
+
+PLAIN = wav.header(24_000)
+WITH_EXTRAS = PLAIN[:12] + riff_chunk(b"JUNK", b"odd") + PLAIN[12:36] + riff_chunk(b"LIST", b"data" * 9) + PLAIN[36:]
+
+
+@pytest.mark.parametrize("size", [1, 3, 7, 44, 45, 10_000])
+@pytest.mark.parametrize("header", [PLAIN, WITH_EXTRAS, PLAIN[:40] + bytes(4), b""])
+def test_the_reader_gives_whole_samples_however_the_stream_is_cut(header, size):
+    samples, reader = b"RI" + tone(0.01, 24_000), wav.WavReader()
+    parts = [reader.read(chunk) for chunk in cut(header + samples, size)]
+    assert b"".join(parts) == samples
+    assert all(len(part) % 2 == 0 for part in parts)
+    assert reader.sample_rate == (24_000 if header else None)
+
+
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [
+        (PLAIN[:22] + b"\2" + PLAIN[23:], "2 channels"),
+        (PLAIN[:34] + b"\x08" + PLAIN[35:], "8 bits"),
+        (PLAIN[:20] + b"\3" + PLAIN[21:], "encoding 3"),
+        (wav.header(0), "at 0 Hz"),
+        (wav.header(400_000), "at 400,000 Hz"),
+        (PLAIN[:12] + PLAIN[36:], "no format"),
+        (PLAIN[:12] + riff_chunk(b"fmt ", b"\1\0"), "cut short"),
+        (PLAIN[:12] + b"LIST\xff\xff\xff\x7f", "too long"),
+    ],
+)
+def test_the_reader_refuses_what_is_not_mono_16_bit(header, cause):
+    with pytest.raises(ValueError, match=cause):
+        wav.WavReader().read(header)
