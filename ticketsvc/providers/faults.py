@@ -64,6 +64,7 @@ class Stage(Enum):
 
 
 ALL_KEYS_RESTING = Fault(Kind.KEY_REFUSED, "every key is resting", blames_key=True)
+SILENT = Fault(Kind.LOST, "did not answer in time")
 
 # The provider documents no error codes, so these match the words that such codes are made of.
 _VOICE = re.compile(r"voice|model")

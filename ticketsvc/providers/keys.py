@@ -23,12 +23,14 @@ class PastFault(NamedTuple):
 
 
 class ProviderKey:
+    """A provider that takes no key has one whose secret is empty."""
+
     def __init__(self, number: int, secret: str, limit: int) -> None:
         self.number = number
+        self.secret = secret
         self.headers = {"Authorization": f"Bearer {secret}", "User-Agent": USER_AGENT}
         self.fingerprint = hashlib.sha256(f"ticketsvc.lease {secret}".encode()).hexdigest()[:16]
         self.recent_faults: deque[PastFault] = deque(maxlen=20)
-        self._secret = secret
         self._configured = self._learnt = limit
         self._learnt_until = self._resting_until = self._short_until = -math.inf
         self._probe_seconds = self._rest_seconds = 0.0
@@ -48,7 +50,7 @@ class ProviderKey:
     def plain_code(self, code: object) -> str | None:
         """The code of an error or a warning, if it is plain words that can hold no key, id or amount."""
         is_plain = isinstance(code, str) and IDENTIFIER.fullmatch(code) and code.replace("_", "").isalpha()
-        return str(code) if is_plain and self._secret not in str(code) else None
+        return str(code) if is_plain and not (self.secret and self.secret in str(code)) else None
 
     def record(self, fault: Fault | None) -> None:
         """Takes note of how an attempt went. A key that is to blame rests, for longer each time."""
@@ -97,4 +99,4 @@ class ProviderKey:
 
 
 def provider_keys(secrets: Sequence[str], limit: int) -> list[ProviderKey]:
-    return [ProviderKey(number, secret, limit) for number, secret in enumerate(secrets, 1)]
+    return [ProviderKey(number, secret, limit) for number, secret in enumerate(secrets or [""], 1)]

@@ -5,6 +5,7 @@ from enum import Enum, StrEnum
 from typing import NamedTuple, Protocol
 
 from ticketsvc.protocol.voice import VoiceSettings
+from ticketsvc.protocol.words import Word
 from ticketsvc.providers.faults import Fault
 from ticketsvc.providers.keys import ProviderKey
 
@@ -14,11 +15,28 @@ class Route(StrEnum):
     HTTP = "http"
 
 
+class PieceRequest(NamedTuple):
+    """What a lane is asked to say."""
+
+    text: str
+    voice: VoiceSettings
+    """Its `model_id` is the provider's own id, and its speed is within the provider's range."""
+    previous_text: str = ""
+    """What the same listener hears just before, for a provider that joins pieces by it."""
+    next_text: str = ""
+
+
 class Sound(NamedTuple):
-    """Whole samples of mono s16le."""
+    """Whole samples of mono s16le. All the sound of one attempt has one rate."""
 
     data: bytes
     sample_rate: int
+
+
+class Words(NamedTuple):
+    """More words, counted in the request's text and from the start of its audio. None is ever taken back."""
+
+    words: list[Word]
 
 
 class ProviderWarning(NamedTuple):
@@ -38,7 +56,7 @@ class Billed(Enum):
 
 
 class Ending(NamedTuple):
-    """The last event of an attempt."""
+    """The last event of an attempt. With no fault, the audio is whole."""
 
     fault: Fault | None = None
     billed: Billed = Billed.NO
@@ -47,7 +65,16 @@ class Ending(NamedTuple):
     """The provider confirmed that the audio is all there."""
 
 
-LaneEvent = Sound | ProviderWarning | StatedUnits | Ending
+LaneEvent = Sound | Words | ProviderWarning | StatedUnits | Ending
+
+
+class Engine(Protocol):
+    """All that a provider with plain requests has to supply. `RequestProvider` does the rest."""
+
+    def speak(self, request: PieceRequest, key: ProviderKey) -> AsyncGenerator[LaneEvent]:
+        """Makes one attempt, and never retries. It reports failure in its Ending, and may be closed early."""
+
+    async def close(self) -> None: ...
 
 
 class Lane(Protocol):
