@@ -1,8 +1,11 @@
 """OpenAI's dialect, and the default requests of apps that speak it."""
 
 import base64
+import io
 import json
+import wave
 
+import av
 import httpx
 import openai
 import pytest
@@ -66,6 +69,63 @@ def test_a_text_of_many_pieces_is_one_file(service, name):
     assert decode(audio, name).seconds == pytest.approx(len(text) * 0.025, abs=0.3)
 
 
+def test_a_file_that_is_complete_before_it_is_sent_states_its_length(service):
+    reply = speech(service, response_format="wav")
+    with wave.open(io.BytesIO(reply.content)) as file:
+        assert file.getnframes() / file.getframerate() == decode(reply.content, "wav").seconds < 1.1
+    assert int(reply.headers["Content-Length"]) == len(reply.content)
+    flac = speech(service, response_format="flac").content
+    with av.open(io.BytesIO(flac)) as container:
+        assert container.streams.audio[0].duration == len(decode(flac, "flac").samples) > 40_000
+
+
+def test_the_sdk_does_not_repeat_a_request_whose_body_is_cut(service, client):
+    before = len(service.provider.stats()["billed"])
+    service.provider.fail("cut_midway")
+    with pytest.raises(openai.APIConnectionError):
+        client.audio.speech.create(model="tts-1", voice="alloy", input=TEXT, response_format="wav")
+    assert len(service.provider.stats()["billed"]) == before + 1
+
+
+ANSWER = "<think>Be brief.</think>It is **big** [news](https://example.com/a)."
+
+
+@pytest.mark.parametrize(
+    ("path", "fields", "spoken"),
+    [
+        ("/v1/audio/speech", {}, "It is big news."),
+        ("/v1/audio/speech", {"markup": "plain"}, ANSWER),
+        ("/v1/tts", {}, ANSWER),
+        ("/v1/tts", {"markup": "markdown"}, "It is big news."),
+    ],
+)
+def test_only_what_is_read_of_a_text_is_spoken_and_billed(service, path, fields, spoken):
+    body = {"input": ANSWER, "voice": "alloy", "text": ANSWER, "reference_id": "alloy"} | fields
+    before = service.usage()["characters"]
+    assert service.request("POST", path, json=body).status_code == 200
+    assert last_bill(service)["characters"] == service.usage()["characters"] - before == len(spoken)
+
+
+def test_markup_hides_nothing_of_a_ticket_s_own_text(service):
+    assert speech(service, service.issue(text=ANSWER)["ticket"], input=ANSWER, markup="html").status_code == 200
+    assert last_bill(service)["characters"] == len(ANSWER)
+
+
+def test_markdown_with_nothing_to_read_is_refused(service):
+    reply = speech(service, input="<think>Only this.</think>")
+    assert (reply.status_code, "nothing to read" in reply.json()["message"]) == (400, True)
+
+
+def test_a_caller_s_request_id_is_kept_unless_it_could_be_a_secret(service):
+    def kept(given):
+        reply = service.request("POST", "/v1/tickets", headers={"X-Request-Id": given}, json={"ttl": 0})
+        assert reply.headers["X-Request-Id"] == reply.json()["requestId"]
+        return reply.json()["requestId"] == given, given in service.log
+
+    assert kept("7b0c2f5e-trace") == (True, True)
+    assert kept(service.key) == kept(service.issue()["ticket"]) == kept("some spoken words") == (False, False)
+
+
 def test_an_event_stream_that_fails_midway_does_not_look_complete(service):
     service.provider.fail("cut_midway")
     with pytest.raises(httpx.RemoteProtocolError):
@@ -109,7 +169,7 @@ def test_an_unknown_voice_is_told_where_the_list_is(client, voice):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("response_format", "ogg"), ("stream_format", "ndjson"), ("speed", 4), ("input", None)]
+    ("name", "value"), [("response_format", "ogg"), ("stream_format", "ndjson"), ("speed", 4.5), ("input", None)]
 )
 def test_a_bad_field_is_named_in_both_shapes_of_error(service, name, value):
     reply = speech(service, **{name: value})

@@ -1,6 +1,7 @@
 """Reading requests and writing errors, for the service and the built-in provider alike."""
 
 import asyncio
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,11 +20,18 @@ BODY_SECONDS = 10
 NESTS_ERRORS = "ticketsvc.nests_errors"
 """OpenAI's routes put this in the scope, since some of their clients read only a nested `error` object."""
 
+REQUEST_ID_HEADER = "X-Request-Id"
+
+_REQUEST_ID = "ticketsvc.request_id"
+_PLAIN_ID = re.compile(r"(?!tsk_)[\w.:=-]{1,64}", re.ASCII)  # it goes into the log, so it can be no key or ticket
+
 
 def request_id(connection: HTTPConnection) -> str:
-    """Our own id for this request, the same in its reply and its log line."""
-    made: str = connection.scope.setdefault("ticketsvc.request_id", secrets.token_hex(8))
-    return made
+    """The id of this request in its reply and its log line: the caller's own, if that is a plain one."""
+    if _REQUEST_ID not in connection.scope:
+        given = connection.headers.get(REQUEST_ID_HEADER, "")
+        connection.scope[_REQUEST_ID] = given if _PLAIN_ID.fullmatch(given) else secrets.token_hex(8)
+    return str(connection.scope[_REQUEST_ID])
 
 
 def bearer_token(connection: HTTPConnection) -> str | None:
@@ -71,6 +79,7 @@ def error_response(connection: HTTPConnection, refusal: Refusal) -> Response:
         body["error"] = {**refusal.as_fields(), "type": refusal.code.value}
     response = json_response(body, refusal.status)
     headers = response.headers
+    headers[REQUEST_ID_HEADER] = request_id(connection)
     if refusal.retryable:
         headers["Retry-After"] = "1"
     if refusal.status == 401:

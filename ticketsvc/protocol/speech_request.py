@@ -10,6 +10,7 @@ from ticketsvc.protocol.fields import Fields, required
 from ticketsvc.protocol.limits import FRAME_BYTES
 from ticketsvc.protocol.voice import FORMATS, SAMPLE_RATE, SAMPLE_RATE_RANGE, VoiceSettings, read_speed
 from ticketsvc.protocol.voice_list import WHERE_VOICES_ARE
+from ticketsvc.text.script import MARKUPS
 
 CREDITS_HEADER = "X-OpenAPI-Credits-Used"
 QUOTA_HEADER = "X-OpenAPI-Quota-Remaining"
@@ -17,6 +18,7 @@ IGNORED_HEADER = "X-OpenAPI-Ignored-Parameters"
 NO_REFERENCES = "references can't be honoured: the provider takes no reference audio. Use reference_id."
 
 _OPENAI_PCM_RATE = 24_000
+_OPENAI_SPEED_RANGE = (0.25, 4.0)
 _FISH_SAMPLING = 0.7  # the temperature and top_p that fish.audio's clients send unless they are told otherwise
 _AUTOMATIC_BITRATE = -1000
 
@@ -25,6 +27,8 @@ class SpeechRequest(NamedTuple):
     text: str
     voice: VoiceSettings
     audio_format: AudioFormat
+    markup: str | None = None
+    """With none, the text goes to the provider as it is."""
 
     @classmethod
     def from_fish(cls, body: Fields, model_header: str | None) -> Self:
@@ -33,6 +37,7 @@ class SpeechRequest(NamedTuple):
             required(body.spoken("text"), "text"),
             _fish_voice(body, other_engine(model_header)),
             _fish_format(body, wanted if wanted in ("wav", "pcm") else "mp3"),
+            body.choice("markup", MARKUPS),
         )
 
     @classmethod
@@ -55,13 +60,13 @@ class SpeechRequest(NamedTuple):
         is_object = isinstance(body.values.get("voice"), dict)
         voice = VoiceSettings(
             _voice_name(body.nested("voice"), "id") if is_object else _voice_name(body, "voice"),
-            speed=read_speed(body) or 1.0,
+            speed=read_speed(body, _OPENAI_SPEED_RANGE) or 1.0,
             http_engine=other_engine(body.string("model", 256)),
         )
         name = body.choice("response_format", CONTENT_TYPES) or "mp3"
-        return cls(
-            text, voice, AudioFormat(name, _sample_rate(body, _OPENAI_PCM_RATE if name == "pcm" else SAMPLE_RATE))
-        )
+        audio_format = AudioFormat(name, _sample_rate(body, _OPENAI_PCM_RATE if name == "pcm" else SAMPLE_RATE))
+        # Its clients, such as Home Assistant, post a language model's answer as it came.
+        return cls(text, voice, audio_format, body.choice("markup", MARKUPS) or "markdown")
 
 
 def _voice_name(body: Fields, field: str) -> str:

@@ -60,9 +60,9 @@ class VoiceSettings(NamedTuple):
         return {"reference_id": self.model_id, "prosody": {"speed": self.speed}, **_given(tuning)}
 
 
-def read_speed(fields: Fields) -> float | None:
+def read_speed(fields: Fields, allowed: tuple[float, float] = SPEED_RANGE) -> float | None:
     """Rounded, since clients send such speeds as 0.699999988, and each speed needs a connection of its own."""
-    speed = fields.number("speed", *SPEED_RANGE)
+    speed = fields.number("speed", *allowed)
     return speed and round(speed, 2)
 
 

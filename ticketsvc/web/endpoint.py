@@ -3,11 +3,12 @@
 from collections.abc import Awaitable, Callable
 
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ticketsvc.access.claims import Claims
 from ticketsvc.errors import Refusal
-from ticketsvc.plumbing.asgi import bearer_token, error_response, request_id
+from ticketsvc.plumbing.asgi import REQUEST_ID_HEADER, bearer_token, error_response, request_id
 from ticketsvc.runtime import Runtime
 from ticketsvc.telemetry import logs
 from ticketsvc.web.addresses import client_address
@@ -32,6 +33,8 @@ class Endpoint:
             refusal = as_refusal(error, request)
             report(runtime, request, "request_refused", refusal, route=self._handler.__name__)
             response = error_response(request, refusal)
+        if isinstance(response, Response):
+            response.headers[REQUEST_ID_HEADER] = request_id(request)
         await response(scope, receive, send)
 
 

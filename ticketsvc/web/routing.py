@@ -7,6 +7,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ticketsvc.config.settings import Settings
+from ticketsvc.plumbing.asgi import REQUEST_ID_HEADER
 from ticketsvc.protocol.speech_request import CREDITS_HEADER, IGNORED_HEADER, QUOTA_HEADER
 from ticketsvc.web.endpoint import Endpoint, Handler
 
@@ -22,7 +23,7 @@ def page_route(settings: Settings, method: str, path: str, handler: Handler) -> 
         allow_origins=settings.allowed_origins or ["*"],
         allow_methods=["GET", "POST"],
         allow_headers=["*"],
-        expose_headers=[CREDITS_HEADER, IGNORED_HEADER, QUOTA_HEADER, "Retry-After"],
+        expose_headers=[CREDITS_HEADER, IGNORED_HEADER, QUOTA_HEADER, REQUEST_ID_HEADER, "Retry-After"],
         max_age=7_200,
     )
     middleware = [cors, Middleware(_without_bare_options)]

@@ -1,6 +1,7 @@
 """The response that streams speech over HTTP, whatever the dialect of its request."""
 
 import asyncio
+import contextlib
 import time
 
 from starlette.requests import ClientDisconnect, Request
@@ -9,14 +10,16 @@ from starlette.websockets import WebSocketDisconnect
 
 from ticketsvc.access.claims import Claims
 from ticketsvc.audio.formats import CONTENT_TYPES
-from ticketsvc.errors import Code, Refusal
-from ticketsvc.plumbing.asgi import error_response, request_id
+from ticketsvc.audio.length import FORMATS_WITH_LENGTH, with_length
+from ticketsvc.errors import Code, Refusal, invalid
+from ticketsvc.plumbing.asgi import REQUEST_ID_HEADER, error_response, request_id
 from ticketsvc.protocol.speech_request import CREDITS_HEADER, QUOTA_HEADER, SpeechRequest
 from ticketsvc.providers.lane import ProviderWarning
 from ticketsvc.runtime import Runtime
 from ticketsvc.speech.encoded import Audio, EncodedSpeech
 from ticketsvc.speech.events import Queued, SegmentEnd
 from ticketsvc.speech.playlist import TICK_SECONDS, Playlist
+from ticketsvc.text.script import sentences_of
 from ticketsvc.web.addresses import check_origin
 from ticketsvc.web.endpoint import as_refusal, report
 from ticketsvc.web.streaming import StreamedReply, until_client_leaves
@@ -24,6 +27,14 @@ from ticketsvc.web.streaming import StreamedReply, until_client_leaves
 FIRST_BYTE_SECONDS = 25  # under the 30 s after which many proxies give up, and their clients send it again
 _LEAST_TIME_TO_SPEAK = 10
 _LONGEST_SILENCE = 45  # however far ahead of playback it is, since proxies cut a body that is silent for a minute
+# OpenAI's clients would repeat a 500 or a cut body, and be billed each time, or repeat a ticket that is now spent.
+_RETRY_HEADER = "X-Should-Retry"
+# A file is held back to state its length only while its audio pours in, as from the cache or a whole reply.
+_LONGEST_LULL = 0.02
+_LONGEST_HOLD = 0.25
+_MOST_HELD_BYTES = 8 * 1024 * 1024
+
+_Speech = EncodedSpeech[SegmentEnd | Queued | ProviderWarning]
 
 
 class SpeechResponse:
@@ -35,7 +46,12 @@ class SpeechResponse:
         claims.check_voice(voice.model_id, speech.audio_format.name, voice.speed)
         claims.check_text(speech.text)
         claims.check_spending(len(speech.text))
-        self.headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no", "X-Request-Id": request_id(request)}
+        self.headers = {
+            "Cache-Control": "no-store",
+            "X-Accel-Buffering": "no",
+            REQUEST_ID_HEADER: request_id(request),
+            _RETRY_HEADER: "false",
+        }
         self._runtime = runtime
         self._request = request
         self._claims = claims
@@ -59,10 +75,11 @@ class SpeechResponse:
         outcome: Refusal | str = "completed"
         try:
             account = await runtime.admit(self._claims, self)
+            text = await self._text_to_speak()
             if self._aborted_by:
                 raise self._aborted_by
             self._playlist = Playlist(runtime.synthesizer, account, self._speech.voice, is_live=False)
-            self._playlist.add(self._speech.text)
+            self._playlist.add(text)
             await self._stream(self._playlist, reply, began_at)
         except (ClientDisconnect, WebSocketDisconnect):
             outcome = "left"
@@ -78,28 +95,40 @@ class SpeechResponse:
             await reply.cut()
         elif isinstance(outcome, Refusal):
             response = error_response(self._request, outcome)
-            # OpenAI's clients would repeat a 500 and be billed each time, or repeat a ticket that is now spent.
             if not outcome.retryable or self._claims.ticket_id:
-                response.headers["X-Should-Retry"] = "false"
+                response.headers[_RETRY_HEADER] = "false"
             await response(scope, receive, send)
 
+    async def _text_to_speak(self) -> str:
+        """A ticket's own text was chosen by its backend, so no word of it may be hidden or changed."""
+        text, markup = self._speech.text, self._speech.markup
+        if markup in (None, "plain") or self._claims.text_digest:
+            return text
+        sentences = await sentences_of(text, markup)
+        if not sentences:
+            raise invalid(f'As {markup}, the text has nothing to read aloud. Markup "plain" speaks it as it is.')
+        return "".join(sentence.text + sentence.gap for sentence in sentences).rstrip()
+
     async def _stream(self, playlist: Playlist, reply: StreamedReply, began_at: float) -> None:
-        speech: EncodedSpeech[SegmentEnd | Queued | ProviderWarning]
-        speech = EncodedSpeech(playlist.take, self._speech.audio_format)
-        while True:
-            playlist.changed.clear()
-            event = await speech.take()
-            if isinstance(event, (Audio, SegmentEnd)):
-                if not reply.has_begun:
-                    await reply.begin(200, self._all_headers(playlist))
-                if isinstance(event, SegmentEnd):
-                    return await reply.write(self._closing(), is_last=True)
+        speech: _Speech = EncodedSpeech(playlist.take, self._speech.audio_format)
+        while not (event := await _ready_audio(speech, playlist)):
+            self._check_first_byte(playlist, time.monotonic() - began_at)
+            await playlist.changed.wait()
+        headers = self._all_headers(playlist)
+        if isinstance(event, Audio) and headers["Content-Type"] in map(CONTENT_TYPES.get, FORMATS_WITH_LENGTH):
+            event, is_whole = await _gather(event, speech, playlist)
+            if is_whole:
+                await reply.begin(200, headers | {"Content-Length": str(len(event.data))})
+                return await reply.write(with_length(self._speech.audio_format.name, event.data), is_last=True)
+        await reply.begin(200, headers)
+        while not isinstance(event, SegmentEnd):
+            if event:
                 await reply.write(self._framed(event.data))
                 playlist.report_buffered(min(playlist.seconds_in_hand, _LONGEST_SILENCE))
-            elif event is None:
-                if not reply.has_begun:
-                    self._check_first_byte(playlist, time.monotonic() - began_at)
+            else:
                 await playlist.changed.wait()
+            event = await _ready_audio(speech, playlist)
+        return await reply.write(self._closing(), is_last=True)
 
     def _content_type(self) -> str:
         return CONTENT_TYPES[self._speech.audio_format.name]
@@ -130,3 +159,27 @@ class SpeechResponse:
     async def _watch(self, receive: Receive) -> None:
         await until_client_leaves(receive)
         self.abort(ClientDisconnect())
+
+
+async def _ready_audio(speech: _Speech, playlist: Playlist) -> Audio | SegmentEnd | None:
+    """After None, `playlist.changed` is set when there may be more."""
+    while True:
+        playlist.changed.clear()
+        event = await speech.take()
+        if event is None or isinstance(event, (Audio, SegmentEnd)):
+            return event
+
+
+async def _gather(first: Audio, speech: _Speech, playlist: Playlist) -> tuple[Audio, bool]:
+    """The audio that is there with no real wait, and whether that is all. A playlist raises its failure again."""
+    held, waited, event = bytearray(first.data), 0.0, None
+    with contextlib.suppress(TimeoutError, Refusal):
+        while not isinstance(event, SegmentEnd) and len(held) < _MOST_HELD_BYTES and waited < _LONGEST_HOLD:
+            event = await _ready_audio(speech, playlist)
+            if isinstance(event, Audio):
+                held += event.data
+            elif event is None:
+                since = time.monotonic()
+                await asyncio.wait_for(playlist.changed.wait(), _LONGEST_LULL)
+                waited += time.monotonic() - since
+    return first._replace(data=bytes(held)), isinstance(event, SegmentEnd)
