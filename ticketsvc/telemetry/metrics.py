@@ -1,5 +1,7 @@
 """What /metrics shows. No label holds anything that a client chose."""
 
+from importlib.metadata import version
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from ticketsvc.errors import Code
@@ -21,6 +23,7 @@ class Metrics:
         def histogram(name: str, meaning: str) -> Histogram:
             return Histogram(f"ticketsvc_{name}_seconds", meaning, buckets=_SECONDS, registry=registry)
 
+        gauge("build_info", "Always 1; its label is the release", "version").labels(version("ticketsvc")).set(1)
         self.tickets = counter("tickets", "Tickets issued")
         self.characters = counter("characters", "Characters that the provider billed")
         self.units = counter("units", "Units that the provider reported")
