@@ -33,11 +33,22 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+def skips(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    return reporter.stats.get("skipped", []) if reporter else []
+
+
 def pytest_sessionfinish(session):
     """In CI everything is installed, so a skip is a test that silently didn't run."""
-    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+    if os.environ.get("CI") and skips(session.config):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def pytest_unconfigure(config):
+    """The last line says what the skipped tests lack."""
+    if skipped := skips(config):
+        missing = sorted({report.longrepr[2].removeprefix("Skipped: needs ") for report in skipped})
+        print(f"{len(skipped)} skipped for lack of {', '.join(missing)}. To install it all: scripts/install-programs")
 
 
 @contextlib.contextmanager

@@ -21,7 +21,7 @@ from ticketsvc.builtin.pattern import pattern_audio
 def node_packages():
     need("node", "nodejs")
     if not (ROOT / "node_modules").exists():
-        pytest.skip("needs the Node packages: scripts/install-node")
+        pytest.skip("needs npm")
 
 
 def test_a_quick_run_prints_the_figures_of_each_kind_of_client(node_packages):

@@ -1,11 +1,21 @@
-"""Chromium, driven by Playwright."""
+"""Chromium, driven by Playwright. Run as a module, it fetches Playwright's build if the machine has none."""
 
 import contextlib
+import shutil
+import subprocess
+import sys
 
+import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.support.processes import need
-
+# The build without a user interface comes first, since a new tab costs a seventh as much in it.
+PROGRAMS = [
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+]
 OPTIONS = [
     "--disable-background-networking",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -18,14 +28,25 @@ OPTIONS = [
 ]
 
 
+def find_chromium(playwright):
+    return next(filter(None, map(shutil.which, [*PROGRAMS, playwright.chromium.executable_path])), None)
+
+
 @contextlib.contextmanager
 def headless_chromium():
-    """The build without a user interface, in which a new tab costs a seventh as much.
-
-    Playwright holds the thread's event loop, so no async test can run until this has ended.
-    """
-    program = need("chromium-headless-shell", "chromium-headless-shell")
+    """Playwright holds the thread's event loop, so no async test can run until this has ended."""
     with sync_playwright() as playwright:
+        program = find_chromium(playwright) or pytest.skip("needs Chromium")
         browser = playwright.chromium.launch(executable_path=program, args=OPTIONS)
         yield browser
         browser.close()
+
+
+if __name__ == "__main__":
+    with sync_playwright() as playwright:
+        if not find_chromium(playwright):
+            print("Fetching Playwright's Chromium ...", file=sys.stderr)
+            # If this fails, the browser tests are skipped and the last line says so.
+            subprocess.run(
+                [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"], capture_output=True
+            )

@@ -34,8 +34,8 @@ def free_port():
 
 
 def need(program, package):
-    """The program's path. Skips the test, saying what to install, if it is missing."""
-    return shutil.which(program) or pytest.skip(f"needs {program}: apt-get install {package}")
+    """The program's path. Skips the test if it is missing."""
+    return shutil.which(program) or pytest.skip(f"needs {program}")
 
 
 def pause_between_polls(since):
