@@ -7,6 +7,7 @@ import pytest
 from tests.integration.calls import tts
 from tests.support.processes import SECRET, Service, environment, settings_for
 from ticketsvc import Settings, SetupError
+from ticketsvc.config.providers import ProviderSettings
 
 PLAIN = f"TICKETSVC_SECRET={SECRET}\nTICKETSVC_PROVIDER_KEYS=canary-a,canary-b\nTICKETSVC_DAILY_CHARS=5000\n"
 EXPECTED = Settings(secret=SECRET, provider_keys=["canary-a", "canary-b"], daily_chars=5_000)
@@ -112,3 +113,45 @@ def test_the_service_runs_from_a_file_saved_on_windows(tmp_path, provider):
     service.command += ["--env-file", "settings.env"]
     with service:
         assert tts(service).status_code == 200
+
+
+AZURE = "https://shop.example/openai/deployments/tts?api-version=2025-03-01"
+OTHERS = f"""TICKETSVC_SECRET={SECRET}
+TICKETSVC_PROVIDERS="ElevenLabs, my-azure : openai,"
+TICKETSVC_ELEVENLABS_KEYS=canary-a,canary-b
+TICKETSVC_MY_AZURE_URL={AZURE}
+TICKETSVC_MY_AZURE_MODEL=tts
+TICKETSVC_MY_AZURE_PRICE=15
+"""
+
+
+def test_other_providers_need_nothing_of_kitta_ais(read):
+    settings = read(OTHERS)
+    assert settings.providers == (
+        ProviderSettings("elevenlabs", keys=["canary-a", "canary-b"]),
+        ProviderSettings("openai", "my-azure", url=AZURE, model="tts", price=15),
+    )
+    assert (settings.price_of("my-azure"), settings.price_of("elevenlabs")) == (15, None)
+    assert "canary" not in repr(settings)
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("TICKETSVC_ELEVENLABS_KEY=canary", "Did you mean TICKETSVC_ELEVENLABS_KEYS"),
+        ("TICKETSVC_FISH_KEYS=canary", "or of a provider in TICKETSVC_PROVIDERS"),
+        ("TICKETSVC_MY_AZURE_CONCURRENCY=0", "TICKETSVC_MY_AZURE_CONCURRENCY must be"),
+        ("TICKETSVC_MY_AZURE_URL=https://canary:canary@shop.example", "TICKETSVC_MY_AZURE_URL must be"),
+        ("TICKETSVC_PROVIDERS=elevenlabs,my-azure", "the kinds are kitta, openai"),
+        ("TICKETSVC_PROVIDERS=elevenlabs,my-azure:openai,kitta", "Set TICKETSVC_PROVIDER_KEYS"),
+        ("TICKETSVC_PROVIDERS=elevenlabs,my-azure:openai,openai", "Set TICKETSVC_OPENAI_URL and .*_MODEL"),
+        ("TICKETSVC_PROVIDERS=elevenlabs,my-azure:openai,my_azure:openai", "a name of its own"),
+        ("TICKETSVC_PROVIDERS=elevenlabs,my-azure:openai,public:openai", "TICKETSVC_PUBLIC_URL means something else"),
+        ("TICKETSVC_PROVIDERS=elevenlabs,my-azure:openai,kitta:piper", "other than another kind"),
+        ("TICKETSVC_PROVIDERS=elevenlabs,my-azure:openai,kitta\nTICKETSVC_KITTA_KEYS=canary", "_PROVIDER_KEYS"),
+    ],
+)
+def test_a_mistake_in_a_provider_is_named(read, line, named):
+    with pytest.raises(SetupError, match=named) as raised:
+        read(f"{OTHERS}{line}\n")
+    assert "canary" not in str(raised.value)

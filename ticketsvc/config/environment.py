@@ -4,9 +4,11 @@ import io
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 from dotenv.parser import parse_stream
 
+from ticketsvc.config.values import Parser
 from ticketsvc.errors import SetupError
 
 PREFIX = "TICKETSVC_"
@@ -18,6 +20,20 @@ _BUDGETS = (
     "PLAYGROUND_DAILY_CHARS",
     "PLAYGROUND_VISITOR_CHARS",
 )
+
+
+def variable(setting: str) -> str:
+    return PREFIX + setting.upper()
+
+
+def parse_variable(name: str, parse: Parser, value: object) -> Any:
+    """Its error names the variable, and never shows the value."""
+    try:
+        return parse("" if value is None else value.strip() if isinstance(value, str) else value)
+    except ValueError as error:
+        raise SetupError(f"{name} must be {error}.") from None
+    except (TypeError, AttributeError):  # from Python, where a value need not be a string
+        raise SetupError(f"{name} can't be read from this {type(value).__name__}.") from None
 
 
 def read_variables(env_file: str | Path | None = None) -> dict[str, str]:

@@ -5,14 +5,23 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
 from types import NoneType
 from typing import Any, Self, get_args
 
 from ticketsvc.config import values, voice_names
-from ticketsvc.config.environment import PREFIX, read_variables
+from ticketsvc.config.environment import parse_variable, read_variables, variable
+from ticketsvc.config.providers import (
+    KITTA,
+    ProviderSettings,
+    provider_list,
+    read_entries,
+    read_providers,
+    setting_names,
+)
+from ticketsvc.config.voice_names import VoiceNames
 from ticketsvc.errors import SetupError
-from ticketsvc.protocol.limits import TEST_VOICE
 from ticketsvc.protocol.origins import normal_origin
 
 
@@ -24,7 +33,8 @@ def _setting(parse: values.Parser, default: Any = MISSING, *, hidden: bool = Fal
 class Settings:
     secret: str = _setting(values.secret, hidden=True)
     old_secrets: Sequence[str] = _setting(values.listed(values.secret), (), hidden=True)
-    provider_keys: Sequence[str] = _setting(values.listed(values.token, needed=True), hidden=True)
+    providers: Sequence[ProviderSettings] = _setting(provider_list, KITTA)
+    provider_keys: Sequence[str] = _setting(values.listed(values.token), (), hidden=True)
     provider_ws_url: str = _setting(values.url("wss", "ws"), "wss://realtime.fishaudio.org/v1/tts/live")
     provider_http_url: str = _setting(values.url("https", "http"), "https://kittaai.com")
     connections_per_key: int = _setting(values.whole(1), 3)
@@ -34,7 +44,7 @@ class Settings:
     provider_timeout_seconds: float = _setting(values.seconds, 12)
     provider_idle_seconds: float = _setting(values.seconds, 300)
     voice_aliases: Mapping[str, str] = _setting(voice_names.aliases, "")
-    default_voice: str = _setting(voice_names.voice, TEST_VOICE)
+    default_voice: str | None = _setting(voice_names.with_stand_ins, None)
 
     database_url: str = _setting(values.database_url, "sqlite:///ticketsvc.db", hidden=True)
     audio_store_url: str | None = _setting(values.url("s3"), None)
@@ -79,20 +89,34 @@ class Settings:
             value = getattr(self, setting.name)
             if value is not None or NoneType not in get_args(setting.type):
                 object.__setattr__(self, setting.name, parse_setting(setting.name, value))
+        if not self.provider_keys and any(provider.kind == KITTA for provider in self.providers):
+            raise _missing("provider_keys")
+        _ = self.voice_names  # so that a mistake in an alias stops the start
+
+    @cached_property
+    def voice_names(self) -> VoiceNames:
+        return VoiceNames(self.providers, self.voice_aliases, self.default_voice)
 
     def voice_id(self, name: str) -> str:
-        """The provider's id for a voice as a client names it: by an alias, by a name of OpenAI's, or by that id."""
-        if name.lower() in voice_names.STOCK_VOICES and name.lower() not in self.voice_aliases:
-            name = self.default_voice
-        return self.voice_aliases.get(name.lower(), name)
+        """The full name of a voice as a client names it, with any stand-ins. Refuses one that is not allowed."""
+        return self.voice_names.to_stored(self.voice_names.resolve(name))
+
+    def price_of(self, name: str) -> float | None:
+        """For a million of that provider's units."""
+        provider = next((each for each in self.providers if name in each.names), None)
+        if provider and provider.price is None and provider.kind == KITTA:
+            return self.price_per_million_units
+        return provider.price if provider else None
 
     @classmethod
     def from_env(cls, env_file: str | Path | None = None) -> Self:
         given = _known_variables(env_file)
-        missing = [_variable(each.name) for each in fields(cls) if each.default is MISSING and each.name not in given]
-        if missing:
-            raise SetupError(f"Set {' and '.join(missing)}. To try ticketsvc with no provider key, run its demo.")
-        return cls(**given)
+        needed = ("secret",) if "providers" in given else ("secret", "provider_keys")
+        if missing := [name for name in needed if name not in given]:
+            raise _missing(*missing)
+        own: dict[str, Any] = {name: value for name, value in given.items() if name in _PARSERS}
+        own["providers"] = read_providers(given.get("providers", KITTA), given)
+        return cls(**own)
 
 
 def database_url_from_env(env_file: str | Path | None = None) -> str:
@@ -104,25 +128,35 @@ _SOUNDS_LIKE_A_BUDGET = re.compile("daily|chars|budget|quota")
 _PARSERS: dict[str, values.Parser] = {setting.name: setting.metadata["parse"] for setting in fields(Settings)}
 
 
-def _variable(name: str) -> str:
-    return PREFIX + name.upper()
-
-
 def parse_setting(name: str, value: object, *, called: str | None = None) -> Any:
     """`called` is its name in an error, if the value didn't come from the setting's variable."""
-    try:
-        return _PARSERS[name]("" if value is None else value.strip() if isinstance(value, str) else value)
-    except ValueError as error:
-        raise SetupError(f"{called or _variable(name)} must be {error}.") from None
-    except (TypeError, AttributeError):  # from Python, where a value need not be a string
-        raise SetupError(f"{called or _variable(name)} can't be read from this {type(value).__name__}.") from None
+    return parse_variable(called or variable(name), _PARSERS[name], value)
 
 
-def _known_variables(env_file: str | Path | None) -> dict[str, Any]:
+def _missing(*names: str) -> SetupError:
+    return SetupError(
+        f"Set {' and '.join(map(variable, names))}. {variable('providers')} chooses providers other than Kitta AI. "
+        "To try ticketsvc with no account, run its demo."
+    )
+
+
+def _check_name(provider: str) -> None:
+    for taken in _PARSERS.keys() & setting_names(provider).values():
+        raise SetupError(f"A provider can't be named {provider}, since {variable(taken)} means something else.")
+
+
+def _known_variables(env_file: str | Path | None) -> dict[str, str]:
     """A misspelt limit must not pass. But platforms put TICKETSVC_ names of their own in the environment."""
     given = {name.lower(): value for name, value in read_variables(env_file).items()}
-    for name in given.keys() - _PARSERS.keys():
-        is_a_mistake = _variable(name) not in os.environ or _SOUNDS_LIKE_A_BUDGET.search(name)
-        for meant in difflib.get_close_matches(name, _PARSERS, n=1, cutoff=0 if is_a_mistake else 0.8):
-            raise SetupError(f"{_variable(name)} is not a setting. Did you mean {_variable(meant)}?")
-    return {name: value for name, value in given.items() if name in _PARSERS}
+    known = list(_PARSERS)
+    for provider, _ in read_entries(given.get("providers", KITTA)):
+        _check_name(provider)
+        known += setting_names(provider).values()
+    for name in given.keys() - known:
+        is_a_mistake = variable(name) not in os.environ or _SOUNDS_LIKE_A_BUDGET.search(name)
+        for meant in difflib.get_close_matches(name, known, n=1, cutoff=0 if is_a_mistake else 0.8):
+            raise SetupError(
+                f"{variable(name)} is not a setting of the service, or of a provider in {variable('providers')}. "
+                f"Did you mean {variable(meant)}?"
+            )
+    return given

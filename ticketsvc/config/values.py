@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
+from ticketsvc.protocol.fields import VOICE, VOICE_RULE
+
 Parser = Callable[[Any], Any]
 
 _WHOLE = re.compile(r"[0-9]{1,15}|[0-9]{1,3}(?:[,_][0-9]{3}){1,4}")
@@ -66,6 +68,18 @@ def token(value: str) -> str:
     return value
 
 
+def text(value: str) -> str:
+    if not (value.isascii() and value.isprintable()):
+        raise ValueError("one line of plain ASCII")
+    return value
+
+
+def voice(value: str) -> str:
+    if not VOICE.fullmatch(value):
+        raise ValueError(f"a voice's name of {VOICE_RULE}")
+    return value
+
+
 def one_of(*choices: str) -> Parser:
     def parse(value: str) -> str:
         if value.lower() not in choices:
@@ -75,16 +89,17 @@ def one_of(*choices: str) -> Parser:
     return parse
 
 
-def url(*schemes: str) -> Parser:
+def url(*schemes: str, query: bool = False) -> Parser:
     def parse(value: str) -> str:
         try:
             parts = urlsplit(token(value))
-            plain = parts.hostname and parts.port != 0 and not (parts.username or parts.query or parts.fragment)
+            plain = parts.hostname and parts.port != 0 and not (parts.username or parts.fragment)
         except ValueError:
             plain = False
-        if not plain or parts.scheme not in schemes:
-            raise ValueError(f"a URL that starts with {':// or '.join(schemes)}://, with no login or query")
-        return parts.geturl().rstrip("/")
+        if not plain or parts.scheme not in schemes or (parts.query and not query):
+            unwanted = "login" if query else "login or query"
+            raise ValueError(f"a URL that starts with {':// or '.join(schemes)}://, with no {unwanted}")
+        return parts._replace(path=parts.path.rstrip("/")).geturl()
 
     return parse
 
@@ -102,14 +117,14 @@ def network(value: str) -> str:
         raise ValueError("an IP address or a range such as 10.0.0.0/8") from None
 
 
-def listed(item: Parser, *, needed: bool = False) -> Parser:
+def listed(item: Parser) -> Parser:
     def parse(value: Any) -> tuple[Any, ...]:
         parts = value.split(",") if isinstance(value, str) else value
         try:
             items = tuple(dict.fromkeys(item(part.strip()) for part in parts if part.strip()))
         except ValueError as error:
             raise ValueError(f"a comma-separated list, each item {error}") from None
-        if not items and (needed or value):
+        if not items and value:
             raise ValueError("a comma-separated list of at least one item")
         return items
 
