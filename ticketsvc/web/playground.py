@@ -58,7 +58,7 @@ async def page(runtime: Runtime, request: Request) -> Response:
         "baseUrl": base,
         "providerUrl": settings.provider_ws_url,
         "maxChars": {"relay": _ticket_chars(settings), "direct": _DIRECT_CHARS, "article": _reading_chars(settings)},
-        "defaultVoice": settings.voice_id(settings.default_voice),
+        "defaultVoice": settings.voice_names.for_clients(settings.voice_names.default or ""),
         "samples": [sample._asdict() for sample in SAMPLES.values()],
     }
     # Tickets and links name the public address, which need not be the one that the page was opened at.
