@@ -1,7 +1,7 @@
 import pytest
 
 from tests.text.reading import assert_heard
-from ticketsvc.text import tex
+from ticketsvc.text import notation, tex
 
 TEX = {
     r"2\frac12 + \log_2 n": "2 and 1 over 2 plus log base 2 n",
@@ -30,7 +30,7 @@ MATHML = {
 
 @pytest.mark.parametrize("formula", TEX, ids=lambda formula: formula[:30])
 def test_tex_in_words(formula):
-    assert tex.say(formula, None) == TEX[formula]
+    assert notation.say(tex.to_notation(formula), None) == TEX[formula]
 
 
 @pytest.mark.parametrize("formula", MATHML)

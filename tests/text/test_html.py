@@ -127,7 +127,7 @@ def test_a_formula_is_heard_once(html):
 
 def test_offsets_point_into_the_markup():
     html = "<h1>Caf&eacute;</h1>\r\n<p>😀 It <b>is</b> open. Come in.</p>"
-    assert [html[start:end] for _, start, end, _ in read([html], "html")] == [
+    assert [html[start:end] for _, start, end, *_ in read([html], "html")] == [
         "Caf&eacute;",
         "It <b>is</b> open.",
         "Come in.",

@@ -67,7 +67,7 @@ def test_sentences_are_short_in_order_and_inside_the_input_whatever_the_pauses(m
     for text in any_texts(chance):
         fragments = [step for part in cut(chance, text) for step in (part, chance.choice(["", PAUSE, LONG_PAUSE]))]
         previous_end = 0
-        for spoken, start, end, gap in read(fragments, markup):
+        for spoken, start, end, gap, *_ in read(fragments, markup):
             assert 1 <= len(spoken) <= 300 and spoken == spoken.strip() and gap in ("", " ", "\n"), text
             assert previous_end <= start < end <= len(text), text
             previous_end = end
@@ -78,7 +78,7 @@ def test_plain_text_loses_no_letter_and_never_grows(seed):
     for text in any_texts(random.Random(seed)):
         sentences = read([text], "plain")
         assert letters("".join(sentence.text for sentence in sentences)) == letters(text)
-        assert all(letters(text[start:end]) == letters(spoken) for spoken, start, end, _ in sentences)
+        assert all(letters(text[start:end]) == letters(spoken) for spoken, start, end, *_ in sentences)
         assert sum(len(sentence.text + sentence.gap) for sentence in sentences) <= len(text)
 
 
@@ -108,7 +108,7 @@ def test_offsets_point_at_each_sentence_s_first_and_last_word(markup, dressings)
             [f"W{chance.random():.6f}".replace(".", "") for _ in range(chance.randint(1, 6))] for _ in range(5)
         ]
         text = " ".join(" ".join(chance.choice(dressings).format(word) for word in words) + "!" for words in sentences)
-        places = [text[start:end] for _, start, end, _ in read(cut(chance, text), markup)]
+        places = [text[start:end] for _, start, end, *_ in read(cut(chance, text), markup)]
         assert len(places) == len(sentences), text
         for place, words in zip(places, sentences, strict=True):
             assert place.startswith(words[0]) and place.endswith("!") and words[-1] in place, text

@@ -55,7 +55,7 @@ def test_plain_text_keeps_its_marks_and_loses_only_what_is_invisible():
 
 def test_a_sentence_knows_its_place_in_the_input_and_what_follows_it():
     text = "<think>Big.</think>## Big news\n\nIt **is** 😀 here. 好。Caf&eacute;"
-    assert [(text[start:end], gap) for _, start, end, gap in read([text])] == [
+    assert [(text[start:end], gap) for _, start, end, gap, *_ in read([text])] == [
         ("Big news", "\n"),
         ("It **is** 😀 here.", " "),
         ("好。", ""),

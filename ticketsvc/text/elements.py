@@ -12,6 +12,7 @@ BLOCKS = {
     "hr", "legend", "li", "main", "menu", "nav", "ol", "p", "pre", "section", "summary", "table", "tbody", "tfoot",
     "thead", "tr", "ul",
 }  # fmt: skip
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 CODE = {"code", "kbd", "samp", "tt"}
 # Their content is not markup, and runs to their end tag.
 RAW_TEXT = {"script", "style", "textarea", "title", "iframe", "noembed", "noframes", "noscript", "xmp"}
@@ -133,6 +134,10 @@ def is_block(tag: Tag) -> bool:
     if display in ("block", "flex", "grid", "list-item", "table", "table-row"):
         return not is_floated(tag) or tag.name in BLOCKS
     return tag.name in BLOCKS and not display.startswith("inline")
+
+
+def is_heading(tag: Tag) -> bool:
+    return tag.name in _HEADINGS or tag.get("role") == "heading"
 
 
 def is_floated(tag: Tag) -> bool:

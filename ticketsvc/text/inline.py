@@ -69,6 +69,7 @@ class _Walk:
         self._read = 0
         self._open_marks: list[str] = []
         self._closing_symbols: list[int] = []
+        self._image_end = 0
 
     def run(self) -> list[str]:
         """Writes the passage, and returns the marks of emphasis that are still open."""
@@ -131,12 +132,15 @@ class _Walk:
                 self._as_written(end - self._closing_symbols.pop(), end)
             case {"Start": {"Link": {"dest_url": address}}}:
                 self._link(address, start, end)
+            case {"Start": {"Image": _}}:
+                self._image_end = max(self._image_end, end)
             case {"End": "Image"} if self._after_index(end).isalnum():
                 self._say(" ", end - 1, end)
 
     def _say(self, text: str, start: int, end: int, rules: prose.Rules = prose.PROSE) -> None:
         if start >= max(self._read, self._first):
-            self._page.text(text, self._offset(start), self._offset(end), rules)
+            written = "" if start < self._image_end else None
+            self._page.text(text, self._offset(start), self._offset(end), rules, written)
             self._read = end
 
     def _as_written(self, start: int, end: int) -> None:
@@ -190,7 +194,7 @@ class _Walk:
     def _link(self, address: str, start: int, end: int) -> None:
         text, before = self._text[start + 1 : end].partition("](")[0], self._before(start)
         if links.is_mark(before, text, address, self._text[end : self._last]):
-            self._writer.leave_out()
+            self._writer.leave_out(text)
             self._leave_out(end)
         elif links.is_call(before, address):
             self._as_written(start, end)

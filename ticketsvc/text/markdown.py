@@ -8,6 +8,7 @@ from ticketsvc.text import fences, lines, reasoning
 from ticketsvc.text.inline import InlineReader
 from ticketsvc.text.page import Page
 from ticketsvc.text.passages import Passage
+from ticketsvc.text.sentences import HEADING_PAUSE, PARAGRAPH_PAUSE
 from ticketsvc.text.source import Pattern, Source
 from ticketsvc.text.writer import Writer
 
@@ -77,12 +78,13 @@ class MarkdownReader:
         if opening.number:
             start, end = opening.number
             number = source.text[source.at + start : source.at + end]
-            self._page.text(f"{number} ", source.offset + start, source.offset + end + 1)
+            self._page.text(f"{number} ", source.offset + start, source.offset + end + 1, written="")
         if alert and alert[1]:
-            self._page.text(f"{alert[1].capitalize()}: ", source.base + at, source.base + alert.end())
+            self._page.text(f"{alert[1].capitalize()}: ", source.base + at, source.base + alert.end(), written="")
         marks = bullet or alert
         source.at = marks.end() if marks else at
-        self._is_heading, self._is_after_blank = opening.is_heading, False
+        self._is_heading = opening.is_heading or bool(bullet and bullet[0][0] == "#")
+        self._is_after_blank = False
         self._passage = Passage(is_table_row=is_row, is_after_stop=True)
 
     def _pass_unspoken_line(self) -> bool:
@@ -90,7 +92,8 @@ class MarkdownReader:
         if line := (source.offset <= 1 and source.match(lines.FRONT_MATTER, source.at)) or source.match(
             lines.DIVIDER, source.at
         ):
-            self._pass_line(line.end())
+            is_underline = not self._is_after_blank and line[0].strip()[0] in "=-" and "|" not in line[0]
+            self._pass_line(line.end(), HEADING_PAUSE if is_underline else PARAGRAPH_PAUSE)
             self._is_in_table = "|" in line[0]
             return True
         if self._is_after_blank and not self._is_in_list and (end := lines.end_of_indented_code(source)):
@@ -116,11 +119,11 @@ class MarkdownReader:
         self._end_block()
         return True
 
-    def _pass_line(self, end: int) -> None:
+    def _pass_line(self, end: int, pause: float = PARAGRAPH_PAUSE) -> None:
         """Passes over a line that has no words, and so ends a block."""
         line_end = self._source.match(_LINE_END, end)
         self._source.at = line_end.end() if line_end else end
-        self._end_block()
+        self._end_block(pause)
         self._is_after_blank, self._is_in_table = True, False
 
     def _end_line(self, passage: Passage) -> None:
@@ -132,13 +135,13 @@ class MarkdownReader:
         self._passage = None
         self._is_in_table = passage.is_table_row
         if self._is_heading or passage.is_table_row:
-            self._end_block()
+            self._end_block(HEADING_PAUSE if self._is_heading else PARAGRAPH_PAUSE)
         elif self._writer.recent.rpartition("\n")[2].strip():
             self._page.text("\n", start, source.offset)
 
-    def _end_block(self) -> None:
+    def _end_block(self, pause: float = PARAGRAPH_PAUSE) -> None:
         self._page.end()
-        self._writer.end_block()
+        self._writer.end_block(pause)
         self._inline.open_marks = []
 
     def _read(self, passage: Passage) -> None:

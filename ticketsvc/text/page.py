@@ -8,6 +8,7 @@ from typing import NamedTuple
 import regex
 
 from ticketsvc.text import elements, marks, mathml, notation, prose, tex
+from ticketsvc.text.sentences import HEADING_PAUSE, PARAGRAPH_PAUSE
 from ticketsvc.text.tags import Tag
 from ticketsvc.text.writer import Writer
 
@@ -50,6 +51,7 @@ class _Run(NamedTuple):
     start: int
     end: int
     rules: prose.Rules
+    written: str | None = None
 
 
 @dataclass
@@ -72,6 +74,8 @@ class Page:
         # The open element that may have a twin, and the text and audience of the last such one.
         self._half: _Element | None = None
         self._twin: tuple[str, bool] | None = None
+        # The open mark of a footnote, which is seen but not spoken.
+        self._note: _Element | None = None
         self._needs_gap = False
         self._is_after_small_digit = False
         self._formula_room = 0
@@ -80,7 +84,8 @@ class Page:
         self._has_said_formula = False
         self._has_hidden_formula = False
         self._cell_has_text = False
-        self._cell_has_break = False
+        # The pause that is due if the cell has more text.
+        self._cell_break = 0.0
 
     @property
     def is_in_prose(self) -> bool:
@@ -106,16 +111,20 @@ class Page:
     def is_open(self, name: str) -> bool:
         return self._counts[name] > 0
 
-    def text(self, text: str, start: int, end: int, rules: prose.Rules = prose.PROSE) -> None:
+    def text(
+        self, text: str, start: int, end: int, rules: prose.Rules = prose.PROSE, written: str | None = None
+    ) -> None:
         self._offset = end
         if self._kind is _Kind.UNSPOKEN:
             if self._half and len(self._half.text) < _TWIN_CHARS:
                 self._half.text += text
+            elif self._note:
+                self._writer.leave_out(text)
             return
         if self._kind is _Kind.FORMULA:
             self._formula_text(_Run(text, start, end, rules))
             return
-        run = _Run(text, start, end, prose.CODE if self._open and self._is_in_code else rules)
+        run = _Run(text, start, end, prose.CODE if self._open and self._is_in_code else rules, written)
         if not self._mark:
             self._write(run)
             return
@@ -124,7 +133,7 @@ class Page:
             self._release_mark()
 
     def formula(self, source: str, start: int, end: int) -> None:
-        self._say_formula(tex.say(source, self._writer.language), start, end)
+        self._say_notation(tex.to_notation(source), start, end)
 
     def formula_source(self, source: str, start: int, end: int) -> None:
         """The TeX that MathJax keeps beside what it has drawn, or has yet to draw."""
@@ -155,6 +164,8 @@ class Page:
             self._edge(element, opens=True)
             if element.kind is _Kind.UNSPOKEN and elements.is_for_one_audience(tag):
                 self._half = element
+            elif elements.is_note_mark(tag) and not self._mark:
+                self._note = element
         if self._mark:
             self._mark.inner_tags.add(tag.name)
         elif element.kind is _Kind.PLAIN and marks.is_mark(tag):
@@ -177,8 +188,7 @@ class Page:
         is_picture_of_formula = tag.name == "img" and self._has_hidden_formula and elements.is_for_eyes_only(tag)
         if label := (tag.get("alt") if is_picture_of_formula else elements.formula_label(tag)):
             if not (tag.name == "img" and self._has_said_formula and elements.is_for_eyes_only(tag)):
-                spoken = tex.say(label, self._writer.language) if _LABEL_IS_TEX.search(label) else label
-                self._say_formula(spoken, start, self._offset)
+                self._say_label(label, start)
             return _Kind.UNSPOKEN
         if tag.name == "math":
             self._formula_room = tex.FORMULA_CHARS
@@ -225,12 +235,13 @@ class Page:
             if self._kind is _Kind.FORMULA:
                 self._open[-1].take_children().append(written)
             else:
-                self._say_formula(notation.say(written, self._writer.language), element.start, self._offset)
+                self._say_notation(written, element.start, self._offset)
         if self._kind is _Kind.PLAIN:
             if element.kind is _Kind.PLAIN or element.is_block:
                 self._edge(element, opens=False)
             elif elements.is_note_mark(element.tag) and not self._mark:
                 self._writer.leave_out()
+            self._note = None
         return name
 
     def _edge(self, element: _Element, *, opens: bool) -> None:
@@ -239,21 +250,24 @@ class Page:
         if tag.name in elements.CELLS:
             self._release_mark()
             self._writer.end_cell()
-            self._cell_has_text = self._cell_has_break = False
+            self._cell_has_text, self._cell_break = False, 0
         elif element.is_block:
-            self._break()
+            self._break(HEADING_PAUSE if not opens and self._is_in_heading(tag) else PARAGRAPH_PAUSE)
         elif tag.name == "br" and opens:
             self.text(" " if self._counts["td"] or self._counts["th"] else "\n", element.start, element.start)
         elif elements.is_inline_block(tag) and not elements.is_floated(tag):
             self._needs_gap = opens or not _DROP_CAP.search(self._writer.recent)
 
-    def _break(self) -> None:
+    def _is_in_heading(self, tag: Tag) -> bool:
+        return elements.is_heading(tag) or (bool(self._open) and elements.is_heading(self._open[-1].tag))
+
+    def _break(self, pause: float = PARAGRAPH_PAUSE) -> None:
         self._release_mark()
         # A cell's only paragraph doesn't end the row.
         if self._open and self._open[-1].tag.name in elements.CELLS:
-            self._cell_has_break = self._cell_has_text
+            self._cell_break = max(self._cell_break, pause) if self._cell_has_text else 0
         else:
-            self._writer.end_block()
+            self._writer.end_block(pause)
 
     def _write(self, run: _Run) -> None:
         # The logarithm of 8 to base 2 is not "log28".
@@ -262,9 +276,9 @@ class Page:
             self._writer.write(" ", run.start, run.start, run.rules)
         self._needs_gap = self._is_after_small_digit = False
         if run.text.strip():
-            if self._cell_has_break:
-                self._writer.end_block()
-            self._cell_has_text, self._cell_has_break = True, False
+            if self._cell_break:
+                self._writer.end_block(self._cell_break)
+            self._cell_has_text, self._cell_break = True, 0
             self._has_said_formula = self._has_hidden_formula = False
             self._twin = None
         self._writer.write(*run)
@@ -278,9 +292,10 @@ class Page:
     def _say_mark(self, mark: _Mark) -> None:
         text = "".join(run.text for run in mark.runs).strip()
         before, tag = self._writer.recent, mark.element.tag
+        start, end = (mark.runs[0].start, mark.runs[-1].end) if mark.runs else (self._offset, self._offset)
         if not mark.inner_tags and (digits := marks.as_fraction_part(before, tag, text)):
             self._mark = None
-            self._write(_Run(digits, mark.element.start, self._offset, prose.PROSE))
+            self._write(_Run(digits, start, end, prose.PROSE, text))
             return
         spoken = marks.say(before, tag, text, mark.inner_tags, self._writer.language)
         if spoken is None:
@@ -288,11 +303,11 @@ class Page:
             return
         self._mark = None
         if spoken:
-            self._write(_Run(spoken, mark.element.start, self._offset, prose.CODE))
+            self._write(_Run(spoken, start, end, prose.CODE, text))
             self._needs_gap = spoken.startswith(" ")
             self._is_after_small_digit = spoken[-1].isdigit()
         else:
-            self._writer.leave_out()
+            self._writer.leave_out(text)
 
     def _say_twins(self, element: _Element) -> None:
         """Text that is given once for the eye and once for screen readers is on the page, though each is unspoken."""
@@ -311,8 +326,17 @@ class Page:
             self._end("math")
             self.text(run.text[room:], self._offset, run.end, run.rules)
 
-    def _say_formula(self, spoken: str, start: int, end: int) -> None:
+    def _say_label(self, label: str, start: int) -> None:
+        if _LABEL_IS_TEX.search(label):
+            self.formula(label, start, self._offset)
+        else:
+            self._say_formula(label, "", start, self._offset)
+
+    def _say_notation(self, symbols: str, start: int, end: int) -> None:
+        self._say_formula(notation.say(symbols, self._writer.language), " ".join(symbols.split()), start, end)
+
+    def _say_formula(self, spoken: str, written: str, start: int, end: int) -> None:
         self._release_mark()
         self._needs_gap = True
-        self._write(_Run(spoken, start, end, prose.CODE))
+        self._write(_Run(spoken, start, end, prose.CODE, written))
         self._has_said_formula = self._needs_gap = True

@@ -1,28 +1,41 @@
 """Gathers spoken text into sentences, each with its place in the input."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from ticketsvc.text.boundaries import CANDIDATE, WIDE, column_after, ends_at_pause, ends_sentence
+from ticketsvc.text.origins import Origins
 from ticketsvc.text.pieces import LONG_SENTENCE_CHARS, PIECE_CHARS, clause_ends, word_ends
 from ticketsvc.text.source import Pattern, Undecided, Window
+from ticketsvc.text.spans import SpanMap
 
 _CANDIDATE = Pattern(CANDIDATE.pattern)
 _LOOKAHEAD_CHARS = 8
 _WIDE_WEIGHT = 3
 
-# For each character, the offsets in the input between which it stands.
-Places = Sequence[tuple[int, int]]
+# The seconds of silence that are wanted after each, at speed 1.
+SENTENCE_PAUSE = 0.25
+PARAGRAPH_PAUSE = 0.6
+HEADING_PAUSE = 0.8
+# Nobody wraps lines this long, so each is a paragraph.
+_UNWRAPPED_LINE_CHARS = 120
 
 
 class Sentence(NamedTuple):
-    """`text` is as spoken. `start` and `end` are code point offsets in the input. `gap` joins it to the next."""
-
     text: str
+    """As it is spoken."""
     start: int
     end: int
+    """With `start`, its code point offsets in the input."""
     gap: str
+    """Joins it to the next."""
+    pause: float
+    """The seconds of silence wanted after it, at speed 1. The parts of a long sentence have none between them."""
+    written: str
+    """What a reader sees of it, once its markup is rendered."""
+    to_input: SpanMap
+    to_written: SpanMap
+    """With `to_input`, it leads from a span of `text` to where that came from."""
 
 
 def _weight(text: str) -> int:
@@ -36,36 +49,38 @@ class Splitter:
     def __init__(self, language: str | None) -> None:
         self.sentences: list[Sentence] = []
         self.text = ""
+        self.origins = Origins()
         self._language = language
-        self._places: list[tuple[int, int]] = []
+        self._to_draft = SpanMap()
         self._searched = 0
-        self._last_end = 0
         self._column = 0
         # The listener is waiting for the first sentence, so a long one is cut sooner.
         self._most_weight = LONG_SENTENCE_CHARS
 
-    def add_words(self, words: str, places: Places) -> None:
-        """`words` has only single spaces, and none at its ends."""
+    def add_words(self, words: str, start: int, end: int | None) -> None:
+        """`words` has only single spaces, and none at its ends. It is from the draft, as for `SpanMap.add`."""
+        self._to_draft.add(len(self.text), start, end)
         self.text += words
-        self._places += places
         self._split(is_final=False)
+
+    def add_punctuation(self, mark: str) -> None:
+        """Adds a mark that is in no text, and so belongs to the character before it."""
+        self.add_words(mark, *self._to_draft.span(len(self.text) - 1, len(self.text)))
 
     def add_space(self, space: str) -> None:
         """Adds " " or a line's end. White space collapses, and a blank line ends the sentence."""
         if self.text.endswith("\n"):
             if space == "\n":
-                self.end()
+                self.end(PARAGRAPH_PAUSE)
         elif self.text:
             self.remove_space()
             self.text += space
-            self._places.append(self._places[-1])
         elif space == "\n":
             self._column = 0
 
     def remove_space(self) -> None:
         if self.text.endswith(" "):
             self.text = self.text[:-1]
-            self._places.pop()
 
     def pause(self, *, long: bool) -> None:
         if self.text and ends_at_pause(self.text, self._language, long=long):
@@ -73,9 +88,16 @@ class Splitter:
                 self.add_space(" ")
             self.end()
 
-    def end(self) -> None:
-        self._split(is_final=True)
-        self._cut(len(self.text))
+    def end_block(self, pause: float) -> None:
+        if not self.text.endswith("\n"):
+            self.add_space("\n")
+        self.end(pause)
+        self._column = 0
+
+    def end(self, pause: float = SENTENCE_PAUSE) -> None:
+        if self.text:
+            self._split(is_final=True)
+            self._cut(len(self.text), pause)
 
     def _split(self, *, is_final: bool) -> None:
         while self.text:
@@ -86,12 +108,13 @@ class Splitter:
                 end = self._sentence_end(Window(view, is_final=is_final or is_full), reach)
             except Undecided:
                 return
-            if end is None:
-                if not is_full and not (is_final and len(view.rstrip()) > reach):
-                    return
+            if end is not None:
+                self._cut(end, SENTENCE_PAUSE)
+            elif is_full or (is_final and len(view.rstrip()) > reach):
                 clauses = [end for end in clause_ends(view, reach) if end > reach // 4]
-                end = (clauses or word_ends(view, reach))[-1]
-            self._cut(end)
+                self._cut((clauses or word_ends(view, reach))[-1], 0)
+            else:
+                return
 
     def _reach(self) -> int:
         """How many characters the sentence may have."""
@@ -112,16 +135,18 @@ class Splitter:
             self._searched = candidate.end()
         return None
 
-    def _cut(self, length: int) -> None:
+    def _cut(self, length: int, pause: float) -> None:
         if self.text[length : length + 1].isspace():
             length += 1
         whole, self.text = self.text[:length], self.text[length:]
         spoken = whole.rstrip()
+        gap = whole[len(spoken) :]
+        if gap == "\n" and pause and column_after(spoken, self._column) > _UNWRAPPED_LINE_CHARS:
+            pause = max(pause, PARAGRAPH_PAUSE)
         if any(map(str.isalnum, spoken)):
-            start = max(self._places[0][0], self._last_end)
-            self._last_end = max(self._places[len(spoken) - 1][1], start + 1)
-            self.sentences.append(Sentence(spoken, start, self._last_end, whole[len(spoken) :]))
+            start, end, written, to_input, to_written = self.origins.take(spoken, self._to_draft)
+            self.sentences.append(Sentence(spoken, start, end, gap, pause, written, to_input, to_written))
             self._most_weight = PIECE_CHARS
-        del self._places[:length]
+        self._to_draft = SpanMap([(at - length, start, end) for at, start, end in self._to_draft.between(length, None)])
         self._column = column_after(whole, self._column)
         self._searched = 0

@@ -92,10 +92,6 @@ def _is_bare_formula(written: str, tex: str) -> bool:
     return (written.startswith("$$") or not is_padded) and not _SIGN_OF_PROSE.search(tex)
 
 
-def say(tex: str, language: str | None) -> str:
-    return notation.say(to_notation(tex), language)
-
-
 def to_notation(tex: str) -> str:
     return _Parser(tex).sequence("", 0)
 
