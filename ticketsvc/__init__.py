@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from ticketsvc.config.providers import ProviderSettings
 from ticketsvc.config.settings import Settings
 from ticketsvc.errors import Refusal, SetupError
 
@@ -19,4 +20,4 @@ else:
         return getattr(importlib.import_module(_MODULES[name]), name)
 
 
-__all__ = ["Refusal", "Settings", "SetupError", "TicketIssuer", "TicketService"]
+__all__ = ["ProviderSettings", "Refusal", "Settings", "SetupError", "TicketIssuer", "TicketService"]
