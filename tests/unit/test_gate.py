@@ -117,7 +117,7 @@ async def test_replays_of_a_ticket_cost_no_write(gate, database, monkeypatch):
 
 
 async def test_a_crowd_of_unknown_keys_shares_one_read(gate, database, monkeypatch):
-    reads = watch(monkeypatch, database, "read")
+    reads = watch(monkeypatch, database, "news")
     logins = (gate.identify("tsk_unknown", f"address {number}") for number in range(500))
     assert {result.code for result in await asyncio.gather(*logins, return_exceptions=True)} == {"unauthorized"}
     assert reads.call_count == 1

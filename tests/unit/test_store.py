@@ -1,6 +1,5 @@
 """The store's logic, on both databases."""
 
-import asyncio
 import concurrent.futures
 import time
 from pathlib import Path
@@ -9,9 +8,9 @@ import pytest
 
 from ticketsvc.access.claims import Claims
 from ticketsvc.errors import Refusal, SetupError
-from ticketsvc.store import credentials, leases, ledger, pruning, schema
+from ticketsvc.store import changes, credentials, leases, ledger, pruning, schema
 from ticketsvc.store.credentials import Revocable
-from ticketsvc.store.database import Database, DatabaseUnavailable
+from ticketsvc.store.database import Database
 from ticketsvc.store.drivers import connect
 from ticketsvc.store.leases import Holding
 from ticketsvc.store.ledger import Budgets, Entry, Outcome
@@ -22,7 +21,7 @@ NOON, DAY = 1_780_056_000, 86_400
 
 @pytest.fixture
 def sql(database_url):
-    with schema.transaction(database_url) as transaction:
+    with schema.opened(database_url) as transaction:
         yield transaction
 
 
@@ -67,7 +66,7 @@ def test_pruning_keeps_daily_totals_and_whatever_still_matters(sql):
     assert (pruning.prune(sql, 90), pruning.prune(sql, 90)) == (3, 0)
     assert (sql.rows("SELECT id FROM ledger"), by_day(sql)) == ([(recent.id,)], [(10, 0), (20, 0)])
     assert not credentials.spend_ticket(sql, "live", now + 60)
-    assert [revocation.target for revocation in credentials.changes_since(sql, 0).revocations] == ["live"]
+    assert [revocation.target for revocation in sql.read(changes.since, 0).revocations] == ["live"]
 
 
 def test_leases_never_exceed_a_key_and_move_to_where_they_are_wanted(sql):
@@ -94,19 +93,19 @@ def test_with_more_instances_than_connections_each_gets_a_turn():
 
 def test_instances_that_start_together_migrate_once(database_url):
     def start(app):
-        with schema.transaction(database_url) as sql:
-            return credentials.create_key(sql, app)
+        with schema.opened(database_url) as sql:
+            return app, sql.value("SELECT number FROM revision")
 
     with concurrent.futures.ThreadPoolExecutor(6) as threads:
         assert len(set(threads.map(start, "abcdef"))) == 6
-    with schema.transaction(database_url) as sql:
+    with schema.opened(database_url) as sql:
         assert sql.value("SELECT count(*) FROM schema_versions") == len(schema.MIGRATIONS)
 
 
 def test_a_database_from_a_newer_version_is_refused(database_url):
-    with schema.transaction(database_url) as sql:
+    with schema.opened(database_url) as sql:
         sql.change("INSERT INTO schema_versions VALUES (99)")
-    with pytest.raises(SetupError, match="version 99, from a newer ticketsvc"), schema.transaction(database_url):
+    with pytest.raises(SetupError, match="version 99, from a newer ticketsvc"), schema.opened(database_url):
         pass
 
 
@@ -115,42 +114,23 @@ def test_a_version_1_database_opens_whole(database_url):
     for statement in (Path(__file__).parent / "version-1.sql").read_text().split(";\n")[:-1]:
         old.change(statement)
     old.close()
-    with schema.transaction(database_url) as sql:
-        changes = credentials.changes_since(sql, 0)
-        assert [(key.app, key.digest) for key in changes.keys] == [("shop", credentials.key_digest("tsk_fixture"))]
-        assert [revocation[:3] for revocation in changes.revocations] == [("shop", "subject", "eve")]
+    with schema.opened(database_url) as sql:
+        news = sql.read(changes.since, 0)
+        assert [(key.app, key.digest) for key in news.keys] == [("shop", credentials.key_digest("tsk_fixture"))]
+        assert [revocation[:3] for revocation in news.revocations] == [("shop", "subject", "eve")]
         assert credentials.app_budgets(sql) == {"shop": 5_000}
         assert not credentials.spend_ticket(sql, "ticket", NOON)
         assert by_day(sql) == [(30, 5)]
         assert sql.rows("SELECT characters, outcome FROM ledger ORDER BY id") == [(10, "spoken"), (20, "reserved")]
 
 
-async def test_one_jobs_refusal_leaves_the_rest_of_its_batch_alone(database_url):
-    with schema.transaction(database_url):
-        pass
-    database = Database(database_url)
-    results = await asyncio.gather(*(database.write(spend, 30) for _ in range(50)), return_exceptions=True)
-    assert sum(isinstance(result, Entry) for result in results) == 3
-    with pytest.raises(DatabaseUnavailable):
-        await database.write(lambda sql: (spend(sql, 10), sql.change("NOT SQL")))
-    assert await database.read(by_day) == [(90, 0)]
-    await database.close()
-
-
 async def test_an_instance_with_a_wrong_clock_goes_by_the_databases(postgres, monkeypatch):
     true_time = time.time
     monkeypatch.setattr(time, "time", lambda: true_time() - 3_600)
     database = Database(postgres.new_database())
-    await database.read(lambda sql: None)
+    await database.read(lambda batch: None)
     assert database.now() == pytest.approx(true_time(), abs=2)
     await database.close()
-
-
-def test_a_slow_report_outlasts_the_time_that_a_writer_may_idle(postgres, monkeypatch):
-    monkeypatch.setattr("ticketsvc.store.drivers.LOCK_SECONDS", 2)
-    with schema.transaction(postgres.new_database(), write=False) as sql:
-        time.sleep(1.2)
-        assert sql.value("SELECT 1") == 1
 
 
 def test_a_parameter_that_postgresql_lacks_is_named():

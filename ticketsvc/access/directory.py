@@ -10,8 +10,9 @@ from cachetools import TTLCache
 from ticketsvc.access.claims import Claims
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.plumbing.paced import Paced
-from ticketsvc.store import credentials
-from ticketsvc.store.credentials import POLL_SECONDS, REVOCATION_SECONDS, AppKey, Changes, Revocable, Revocation
+from ticketsvc.store import changes, credentials
+from ticketsvc.store.changes import POLL_SECONDS, AppKey, Changes, Revocation
+from ticketsvc.store.credentials import REVOCATION_SECONDS, Revocable
 from ticketsvc.store.database import Database, DatabaseUnavailable
 
 _NEWS_SECONDS = 5
@@ -24,12 +25,17 @@ class Directory:
         self._database = database
         self._on_revocation = on_revocation
         self._keys: dict[str, AppKey] = {}
+        self._pronunciations: dict[str, int] = {}
         self._revoked_keys: set[str] = set()
         self._revocations: TTLCache[tuple[str, str, str | None], Revocation] = TTLCache(math.inf, REVOCATION_SECONDS)
         self.refresh = Paced(self._read_changes, gap=0.02)
 
     def find_key(self, token: str) -> AppKey | None:
         return self._keys.get(credentials.key_digest(token))
+
+    def pronunciations_revision(self, app: str) -> int:
+        """It rises when the app's list changes, on any instance. 0 if the app has never had one."""
+        return self._pronunciations.get(app, 0)
 
     def refusal_for(self, claims: Claims) -> Refusal | None:
         if claims.key_id in self._revoked_keys:
@@ -46,7 +52,7 @@ class Directory:
         return None
 
     async def _read_changes(self) -> None:
-        self.apply(await self._database.read(credentials.changes_since, self.revision))
+        self._apply(await self._database.news(changes.since, self.revision))
 
     async def maintain(self) -> None:
         while True:
@@ -54,15 +60,17 @@ class Directory:
             with contextlib.suppress(DatabaseUnavailable):
                 await self.refresh()
 
-    def apply(self, changes: Changes) -> None:
-        if changes.revision == self.revision and not (changes.keys or changes.revocations):
+    def _apply(self, news: Changes) -> None:
+        if news.revision == self.revision:
             return
-        self.revision = max(self.revision, changes.revision)
-        for key in changes.keys:
+        self.revision = max(self.revision, news.revision)
+        for app, revision in news.pronunciations.items():
+            self._pronunciations[app] = max(revision, self.pronunciations_revision(app))
+        for key in news.keys:
             self._keys[key.digest] = key
             if key.revoked_at is not None:
                 self._revoked_keys.add(key.id)
-        for revocation in changes.revocations:
+        for revocation in news.revocations:
             scope = revocation.app, revocation.kind, revocation.target
             known = self._revocations.get(scope, revocation)
             self._revocations[scope] = revocation._replace(

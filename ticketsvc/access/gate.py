@@ -18,7 +18,7 @@ from ticketsvc.config.settings import Settings
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.plumbing.paced import Paced
 from ticketsvc.store import credentials, ledger
-from ticketsvc.store.credentials import KEY_PREFIX, Changes, Revocable
+from ticketsvc.store.credentials import KEY_PREFIX, Revocable
 from ticketsvc.store.database import Database, DatabaseUnavailable
 from ticketsvc.store.drivers import Sql
 from ticketsvc.store.ledger import Budgets
@@ -99,8 +99,9 @@ class Gate:
         if claims.ticket_id in self._recent_tickets:  # a replay takes neither a place nor the database's lock
             raise _ticket_used()
         self._take_place(claims, guest)
-        changes, remaining = await self._spend(claims)
-        self.directory.apply(changes)
+        revision, remaining = await self._spend(claims)
+        if revision > self.directory.revision:
+            await self.directory.refresh()
         self._check_revocation(claims)
         if guest in self.guests:  # any later revocation covers it, whatever the clocks say
             self.guests[guest] = claims._replace(issued_at=0, revision=self.directory.revision)
@@ -134,13 +135,13 @@ class Gate:
             guest.abort(restarting())
         await self._wait_until_empty(1)
 
-    async def _spend(self, claims: Claims) -> tuple[Changes, int | None]:
-        budgets, revision = claims.budgets(self._settings), self.directory.revision
+    async def _spend(self, claims: Claims) -> tuple[int, int | None]:
+        budgets = claims.budgets(self._settings)
         if claims.ticket_id is None:
-            return await self._database.read(_admit, claims, budgets, revision)
+            return await self._database.read(_admit, claims, budgets)
         self._recent_tickets[claims.ticket_id] = None
         try:
-            return await self._database.write(_admit, claims, budgets, revision)
+            return await self._database.write(_admit, claims, budgets)
         except DatabaseUnavailable:  # it may be unspent, and only the database can tell
             self._recent_tickets.pop(claims.ticket_id, None)
             raise
@@ -188,9 +189,9 @@ class Gate:
                 await asyncio.wait_for(self._emptied.wait(), seconds)
 
 
-def _admit(sql: Sql, claims: Claims, budgets: Budgets, revision: int) -> tuple[Changes, int | None]:
+def _admit(sql: Sql, claims: Claims, budgets: Budgets) -> tuple[int, int | None]:
     """Brings the latest revocations along, so that one made on another instance holds from the moment it is made."""
     if claims.ticket_id and not credentials.spend_ticket(sql, claims.ticket_id, claims.expires_at):
         raise _ticket_used()
     allowance = ledger.tightest(sql, claims.app, claims.subject, budgets, sql.now)
-    return credentials.changes_since(sql, revision), allowance.remaining if allowance else None
+    return sql.value("SELECT number FROM revision"), allowance.remaining if allowance else None

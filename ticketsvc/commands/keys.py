@@ -7,7 +7,7 @@ from ticketsvc.commands.apps import read_budget, shown_budget, warn_of_no
 from ticketsvc.commands.table import print_table
 from ticketsvc.config.settings import database_url_from_env
 from ticketsvc.errors import SetupError
-from ticketsvc.store import credentials, reports, schema
+from ticketsvc.store import changes, credentials, reports, schema
 from ticketsvc.store.credentials import Revocable
 
 
@@ -23,7 +23,7 @@ def create(arguments: Namespace) -> None:
 
 def show(arguments: Namespace) -> None:
     with schema.transaction(database_url_from_env(arguments.env_file), write=False) as sql:
-        keys, budgets = credentials.changes_since(sql, 0).keys, credentials.app_budgets(sql)
+        keys, budgets = credentials.all_keys(sql), credentials.app_budgets(sql)
     if not keys:
         warn_of_no("keys")
     print_table(
@@ -46,7 +46,7 @@ def revoke(arguments: Namespace) -> None:
     with schema.transaction(database_url_from_env(arguments.env_file)) as sql:
         named = [
             key
-            for key in credentials.changes_since(sql, 0).keys
+            for key in credentials.all_keys(sql)
             if target in (key.app, key.id) or key.digest == credentials.key_digest(target)
         ]
         is_app = target in reports.app_names(sql)
@@ -57,7 +57,7 @@ def revoke(arguments: Namespace) -> None:
                 credentials.revoke_key(sql, key.id)
         if is_app:  # this covers tickets that it issued in-process, with no key
             credentials.revoke(sql, target, Revocable.APP)
-    time.sleep(credentials.POLL_SECONDS + 0.1)  # so that every running instance knows by the time we return
+    time.sleep(changes.POLL_SECONDS + 0.1)  # so that every running instance knows by the time we return
     for key in named:
         print(f"Revoked key {key.id} of {key.app}.")
     if is_app:

@@ -1,22 +1,17 @@
-"""App keys, spent tickets and revocations.
-
-Each change to a key and each revocation gets the next revision number. An instance keeps them all in
-memory, and asks only for what came after the last revision that it saw.
-"""
+"""App keys, spent tickets and revocations."""
 
 import hashlib
 import secrets
 from enum import StrEnum
-from typing import NamedTuple
 
 from ticketsvc.errors import SetupError
 from ticketsvc.protocol.fields import IDENTIFIER, IDENTIFIER_RULE
 from ticketsvc.protocol.limits import LONGEST_SESSION, LONGEST_TTL, PLAYGROUND_APP
 from ticketsvc.store import readings
+from ticketsvc.store.changes import AppKey
 from ticketsvc.store.drivers import Sql
 
 KEY_PREFIX = "tsk_"
-POLL_SECONDS = 0.5
 REVOCATION_SECONDS = LONGEST_TTL + LONGEST_SESSION + 3_600
 """By then, every ticket that a revocation covers is dead."""
 
@@ -25,28 +20,6 @@ class Revocable(StrEnum):
     TICKET = "ticket"
     SUBJECT = "subject"
     APP = "app"
-
-
-class AppKey(NamedTuple):
-    id: str
-    app: str
-    digest: str
-    created_at: float
-    revoked_at: float | None
-
-
-class Revocation(NamedTuple):
-    app: str
-    kind: str
-    target: str
-    revoked_at: float
-    revision: int
-
-
-class Changes(NamedTuple):
-    revision: int
-    keys: list[AppKey]
-    revocations: list[Revocation]
 
 
 def key_digest(key: str) -> str:
@@ -91,10 +64,14 @@ def revoke_key(sql: Sql, key_id: str) -> bool:
     return sql.change("UPDATE app_keys SET revoked_at = ?, revision = ? WHERE id = ?", *change) == 1
 
 
+def all_keys(sql: Sql) -> list[AppKey]:
+    return [
+        AppKey(*row) for row in sql.rows(f"SELECT {', '.join(AppKey._fields)} FROM app_keys ORDER BY app, created_at")
+    ]
+
+
 def active_keys(sql: Sql) -> list[AppKey]:
-    return sorted(
-        (key for key in changes_since(sql, 0).keys if not key.revoked_at), key=lambda key: (key.app, key.created_at)
-    )
+    return [key for key in all_keys(sql) if not key.revoked_at]
 
 
 def revoke(sql: Sql, app: str, kind: Revocable, target: str = "") -> None:
@@ -102,17 +79,6 @@ def revoke(sql: Sql, app: str, kind: Revocable, target: str = "") -> None:
     if kind in (Revocable.APP, Revocable.SUBJECT):
         readings.end(sql, app, subject=target if kind is Revocable.SUBJECT else None)
     sql.change("INSERT INTO revocations VALUES (?, ?, ?, ?, ?)", _next_revision(sql), app, kind.value, target, sql.now)
-
-
-def changes_since(sql: Sql, revision: int) -> Changes:
-    latest = sql.value("SELECT number FROM revision")
-    if latest == revision:
-        return Changes(latest, [], [])
-    keys = sql.rows("SELECT id, app, digest, created_at, revoked_at FROM app_keys WHERE revision > ?", revision)
-    revocations = sql.rows(
-        "SELECT app, kind, target, revoked_at, revision FROM revocations WHERE revision > ? ORDER BY revision", revision
-    )
-    return Changes(latest, [AppKey(*row) for row in keys], [Revocation(*row) for row in revocations])
 
 
 def spend_ticket(sql: Sql, ticket_id: str, expires_at: float) -> bool:

@@ -1,22 +1,27 @@
 """The little that differs between SQLite and PostgreSQL.
 
-On both, a write transaction takes one lock for the whole database. So the rest of the store can read,
-decide and write in plain code, and be right with any number of instances. On PostgreSQL, stored audio has a second
-such lock to itself.
+On both, a write takes one lock for the whole database, and so is right with any number of instances. On PostgreSQL,
+stored audio has a second such lock to itself.
 """
 
+import functools
 import re
+import selectors
 import sqlite3
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Callable, Sequence
 from enum import IntEnum
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from ticketsvc.errors import missing_extra
+from ticketsvc.store.batch import Batch, Later, Parameters, Statement
+from ticketsvc.store.batch import Row as Row
+from ticketsvc.store.batch import in_batches as in_batches
+from ticketsvc.store.batch import placeholders as placeholders
 
 LOCK_SECONDS = 3
-Row = tuple[Any, ...]
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -27,84 +32,138 @@ class WriteLock(IntEnum):
     AUDIO = int.from_bytes(b"tcktmp3")
 
 
-def placeholders(values: Sized) -> str:
-    return ", ".join("?" * len(values))
+class Clock:
+    """The database's clock. Instances go by it, so that they agree on days, expiry and order."""
 
+    def __init__(self) -> None:
+        self._offset = 0.0
 
-def in_batches(values: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    return (values[start : start + size] for start in range(0, len(values), size))
+    def now(self) -> float:
+        return time.time() + self._offset
+
+    def correct(self, sent: float, theirs: float, received: float) -> None:
+        """Their reading was taken between `sent` and `received`. Our estimate moves only as far as that proves."""
+        self._offset = min(max(self._offset, theirs - received), theirs - sent)
 
 
 class Sql(ABC):
-    """A connection, used by one thread. Statements take `?` placeholders."""
+    """A connection, used by one thread. Each call is one round trip, and leaves no transaction open."""
 
-    clock_offset = 0.0
-    """The database's clock minus ours. Instances go by the database's, so they agree on days, expiry and order."""
+    outage: type[Exception]
+    """What is raised when the database is at fault, and not a statement."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
 
     @property
     def now(self) -> float:
-        return time.time() + self.clock_offset
+        return self._clock.now()
+
+    @property
+    def is_usable(self) -> bool:
+        return True
 
     @abstractmethod
-    def begin(self, *, write: bool) -> None: ...
+    def send(self, statements: Sequence[Statement], lock: WriteLock | None, *, patient: bool = False) -> None:
+        """Runs them as one transaction, and fills in their answers. A patient call waits however long it takes."""
+
+    @abstractmethod
+    def begin(self, lock: WriteLock) -> None: ...
 
     @abstractmethod
     def close(self) -> None: ...
 
     @abstractmethod
-    def _execute(self, statement: str, parameters: Sequence[Any]) -> Any: ...
+    def _execute(self, statement: str, parameters: Parameters) -> Any: ...
 
-    def rows(self, statement: str, *parameters: Any) -> list[Row]:
-        return list(self._execute(statement, parameters))
+    def rows(self, statement: str, /, *values: Any, **named: Any) -> list[Row]:
+        return list(self._execute(statement, named or values))
 
-    def value(self, statement: str, *parameters: Any) -> Any:
-        rows = self.rows(statement, *parameters)
+    def value(self, statement: str, /, *values: Any, **named: Any) -> Any:
+        rows = self.rows(statement, *values, **named)
         return rows[0][0] if rows else None
 
-    def change(self, statement: str, *parameters: Any) -> int:
+    def change(self, statement: str, /, *values: Any, **named: Any) -> int:
         """Returns how many rows changed."""
-        return int(self._execute(statement, parameters).rowcount)
+        return int(self._execute(statement, named or values).rowcount)
+
+    def read(self, plan: Callable[Concatenate[Batch, P], Later[T]], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        answer = plan(batch := Batch(self.now), *args, **kwargs)
+        self.send(batch.statements, None)
+        return answer()
+
+    @overload
+    def write(self, plan: Callable[Concatenate[Batch, P], Later[T]], /, *args: P.args, **kwargs: P.kwargs) -> T: ...
+    @overload
+    def write(self, plan: Callable[Concatenate[Batch, P], None], /, *args: P.args, **kwargs: P.kwargs) -> None: ...
+    def write(self, plan: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        answer = plan(batch := Batch(self.now), *args, **kwargs)
+        self.send(batch.statements, WriteLock.MAIN)
+        return answer and answer()
 
 
 class _Sqlite(Sql):
-    def __init__(self, path: str) -> None:
+    outage = sqlite3.OperationalError
+
+    def __init__(self, path: str, clock: Clock) -> None:
+        super().__init__(clock)
         self._connection = sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level=None)
         try:
-            self._use_wal()
+            # SQLite doesn't wait for this lock, and two instances may be making the file at once.
+            self._execute_when_free("PRAGMA journal_mode = WAL", LOCK_SECONDS)
             self._connection.execute("PRAGMA synchronous = FULL")
         except sqlite3.Error:
             self.close()
             raise
+        self._add_postgres_functions()
 
-    def _use_wal(self) -> None:
-        # SQLite doesn't wait for this lock, and two instances may be making the file at once.
-        deadline = time.monotonic() + LOCK_SECONDS
+    def _add_postgres_functions(self) -> None:
+        settings: dict[str, str] = {}
+
+        def set_config(name: str, value: str, is_local: bool) -> str:
+            settings[name] = value
+            return value
+
+        self._connection.create_function("set_config", 3, set_config)
+        self._connection.create_function("current_setting", 1, settings.get)
+
+    def _execute_when_free(self, statement: str, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
         while True:
             try:
-                self._connection.execute("PRAGMA journal_mode = WAL")
+                self._connection.execute(statement)
                 return
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
                 time.sleep(0.02)
 
-    def begin(self, *, write: bool) -> None:
-        self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+    def send(self, statements: Sequence[Statement], lock: WriteLock | None, *, patient: bool = False) -> None:
+        with self._connection:  # commits, or rolls back
+            if lock:
+                self._execute_when_free("BEGIN IMMEDIATE", float("inf") if patient else 0)
+            for statement in statements:
+                cursor = self._connection.execute(statement.text, statement.parameters)
+                statement.rows, statement.changed = cursor.fetchall(), cursor.rowcount
+
+    def begin(self, lock: WriteLock) -> None:
+        self._connection.execute("BEGIN IMMEDIATE")
 
     def close(self) -> None:
         self._connection.close()
 
-    def _execute(self, statement: str, parameters: Sequence[Any]) -> Any:
+    def _execute(self, statement: str, parameters: Parameters) -> Any:
         return self._connection.execute(statement, parameters)
 
 
 class _Postgres(Sql):
-    def __init__(self, url: str, lock: WriteLock) -> None:
-        self._lock = lock
+    def __init__(self, url: str, clock: Clock) -> None:
+        super().__init__(clock)
         try:
             import psycopg
         except ImportError:
             raise missing_extra("postgres") from None
+        self.outage = psycopg.OperationalError
         self._connection = psycopg.connect(
             _for_libpq(url),
             autocommit=True,
@@ -113,30 +172,54 @@ class _Postgres(Sql):
             tcp_user_timeout=10_000,
             keepalives_idle=10,
         )
+        self._cursor = psycopg.ClientCursor(self._connection)
+        self._unasked_news = selectors.DefaultSelector()
+        self._unasked_news.register(self._connection, selectors.EVENT_READ)
 
-    def begin(self, *, write: bool) -> None:
-        # The timeouts keep a frozen instance from holding the lock, or waiting for it, for ever.
-        locking = (
-            f"SET LOCAL idle_in_transaction_session_timeout = '{LOCK_SECONDS - 1}s';"
-            f" SELECT pg_advisory_xact_lock({self._lock.value});"
-        )
+    @property
+    def is_usable(self) -> bool:
+        """A server speaks unasked only to say goodbye. That must be known first, since a write can't be sent twice."""
+        return not self._unasked_news.select(0)
+
+    def send(self, statements: Sequence[Statement], lock: WriteLock | None, *, patient: bool = False) -> None:
+        """The server has the whole message before it takes the lock, so no slow link or frozen instance prolongs it."""
+        opening = ["SELECT extract(epoch FROM clock_timestamp())::float8"]
+        if lock:
+            limit = "statement_timeout = 0; SET LOCAL lock_timeout = 0" if patient else _LOCK_TIMEOUT
+            opening[:0] = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", *f"SET LOCAL {limit}".split(";")
+            opening[-1] += f", pg_advisory_xact_lock({lock.value})"
+        message = ";".join(opening + [self._bind(each.text, each.parameters) for each in statements])
         sent = time.time()
-        cursor = self._connection.execute(
-            f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{LOCK_SECONDS}s';"
-            f" {locking if write else ''} SELECT extract(epoch FROM clock_timestamp())::float8",
-        )
+        cursor = self._cursor.execute(message.encode())
         received = time.time()
-        while cursor.nextset():
-            pass
-        [(theirs,)] = cursor.fetchall()
-        # Their reading was taken between `sent` and `received`. Move our estimate only as far as that proves.
-        self.clock_offset = min(max(self.clock_offset, theirs - received), theirs - sent)
+        for _ in opening[1:]:
+            cursor.nextset()
+        self._clock.correct(sent, cursor.fetchall()[0][0], received)
+        for statement in statements:
+            cursor.nextset()
+            statement.rows = cursor.fetchall() if cursor.pgresult and cursor.pgresult.nfields else []
+            statement.changed = cursor.rowcount
+
+    def begin(self, lock: WriteLock) -> None:
+        self._connection.execute(f"BEGIN; SET LOCAL {_LOCK_TIMEOUT}; SELECT pg_advisory_xact_lock({lock})".encode())
 
     def close(self) -> None:
+        self._unasked_news.close()
         self._connection.close()
 
-    def _execute(self, statement: str, parameters: Sequence[Any]) -> Any:
-        return self._connection.execute(statement.replace("?", "%s").encode(), parameters)
+    def _execute(self, statement: str, parameters: Parameters) -> Any:
+        return self._cursor.execute(self._bind(statement, parameters).encode())
+
+    def _bind(self, statement: str, parameters: Parameters) -> str:
+        return self._cursor.mogrify(_for_psycopg(statement), parameters) if parameters else statement
+
+
+_LOCK_TIMEOUT = f"lock_timeout = '{LOCK_SECONDS}s'"
+
+
+@functools.lru_cache(maxsize=256)
+def _for_psycopg(statement: str) -> bytes:
+    return re.sub(r":([a-z_]\w*)", r"%(\1)s", statement.replace("%", "%%").replace("?", "%s")).encode()
 
 
 def _for_libpq(url: str) -> str:
@@ -159,5 +242,6 @@ def is_sqlite(url: str) -> bool:
     return url.startswith("sqlite:")
 
 
-def connect(url: str, lock: WriteLock = WriteLock.MAIN) -> Sql:
-    return _Sqlite(url.removeprefix("sqlite:///")) if is_sqlite(url) else _Postgres(url, lock)
+def connect(url: str, clock: Clock | None = None) -> Sql:
+    clock = clock or Clock()
+    return _Sqlite(url.removeprefix("sqlite:///"), clock) if is_sqlite(url) else _Postgres(url, clock)

@@ -4,7 +4,8 @@ import contextlib
 from collections.abc import Iterator
 
 from ticketsvc.errors import Refusal, SetupError
-from ticketsvc.store.drivers import Sql, connect
+from ticketsvc.store.batch import Batch
+from ticketsvc.store.drivers import Sql, WriteLock, connect
 
 MIGRATIONS = [
     """
@@ -86,37 +87,59 @@ MIGRATIONS = [
     CREATE TABLE audio_total (size BIGINT NOT NULL);
     INSERT INTO audio_total VALUES (0)
     """,
+    """
+    CREATE TABLE pronunciations (app TEXT PRIMARY KEY, entries BYTEA NOT NULL, revision BIGINT NOT NULL);
+    """,
 ]
 
 
 def migrate(sql: Sql) -> None:
-    """Runs inside a write transaction, so an instance that starts at the same time waits and finds it done."""
-    sql.change("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)")
-    current = sql.value("SELECT max(version) FROM schema_versions") or 0
+    """Waits for any instance that is doing the same, however long that takes."""
+    while (current := _version(sql)) < len(MIGRATIONS):
+        batch = Batch(sql.now)
+        for version, migration in enumerate(MIGRATIONS[current:], current + 1):
+            batch.change("INSERT INTO schema_versions VALUES (?)", version)  # fails if another instance came first
+            for statement in filter(str.strip, migration.split(";")):
+                batch.change(statement)
+        try:
+            sql.send(batch.statements, WriteLock.MAIN, patient=True)
+        except Exception:
+            if _version(sql) == current:
+                raise
     if current > len(MIGRATIONS):
         raise SetupError(
             f"The database has schema version {current}, from a newer ticketsvc. "
             f"This one knows up to version {len(MIGRATIONS)}. Upgrade ticketsvc."
         )
-    for version, migration in enumerate(MIGRATIONS[current:], current + 1):
-        for statement in migration.split(";"):
-            sql.change(statement)
-        sql.change("INSERT INTO schema_versions VALUES (?)", version)
+
+
+def _version(sql: Sql) -> int:
+    batch = Batch(sql.now)
+    batch.change("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)")
+    version = batch.value("SELECT max(version) FROM schema_versions")
+    sql.send(batch.statements, WriteLock.MAIN, patient=True)
+    return int(version() or 0)
 
 
 @contextlib.contextmanager
-def transaction(url: str, *, write: bool = True) -> Iterator[Sql]:
-    """One transaction on an up-to-date database, for a command or the service's start."""
+def opened(url: str) -> Iterator[Sql]:
+    """A connection to an up-to-date database, for a command or the service's start."""
     try:
         with contextlib.closing(connect(url)) as sql:
-            sql.begin(write=True)
             migrate(sql)
-            sql.change("COMMIT")
-            sql.begin(write=write)
             yield sql
-            sql.change("COMMIT")
     except (SetupError, Refusal):
         raise
     except Exception as error:
         reason = str(error).partition("\n")[0]
         raise SetupError(f"Can't use the database of TICKETSVC_DATABASE_URL: {reason}") from None
+
+
+@contextlib.contextmanager
+def transaction(url: str, *, write: bool = True) -> Iterator[Sql]:
+    with opened(url) as sql:
+        if write:
+            sql.begin(WriteLock.MAIN)
+        yield sql
+        if write:
+            sql.change("COMMIT")
