@@ -138,8 +138,3 @@ export const PLAYER_STYLES = `
   @keyframes appear { from { opacity: 0; } }
   @keyframes turn { to { rotate: 1turn; } }
 `;
-
-// In a layer, so that any rule of the page's wins.
-export const HIGHLIGHT_STYLES = `
-  @layer { ::highlight(tts-sentence) { background-color: rgb(255 196 0 / 0.3); } }
-`;

@@ -1,5 +1,5 @@
 /** @import { ListedSentence } from "./tts-player.js" */
-import { stretchAt } from "./search.js";
+import { countBefore } from "../marking/search.js";
 
 // The service's guess counts for this much text, so that one odd sentence doesn't throw the estimate.
 const GUESS_CHARS = 60;
@@ -35,6 +35,6 @@ export class Timeline {
 
   /** The sentence that is heard at a time. From the end on, it is the number of sentences. @param {number} time */
   indexAt(time) {
-    return stretchAt(this.#starts, time);
+    return Math.max(0, countBefore(this.#starts, (start) => start <= time) - 1);
   }
 }

@@ -1,0 +1,35 @@
+// German: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "Anhören",
+    loading: "Wird geladen…",
+    speaking: "Pause",
+    paused: "Fortsetzen",
+    blocked: "Ton erlauben",
+    stop: "Stopp",
+  },
+  player: {
+    idle: "Diesen Artikel anhören",
+    play: "Abspielen",
+    pause: "Pause",
+    back: "Vorheriger Satz",
+    forward: "Nächster Satz",
+    speed: "Geschwindigkeit",
+    position: "Position",
+    show: "Aktuellen Satz anzeigen",
+    blocked: "Drücken Sie auf Abspielen, um den Ton zu erlauben.",
+    gone: "Dieses Audio ist nicht mehr verfügbar. Versuchen Sie, die Seite neu zu laden.",
+    replaced: "Dieser Text wurde aktualisiert. Laden Sie die Seite neu, um mitzulesen.",
+  },
+  both: {
+    resume: "Weiterhören",
+    reconnecting: "Der Sprachdienst antwortet nicht. Neuer Versuch…",
+    offline: "Sie sind offline. Prüfen Sie Ihre Verbindung.",
+    busy: "Gerade hören sehr viele zu. Versuchen Sie es gleich noch einmal.",
+    spent: "Das heutige Hörkontingent ist aufgebraucht. Es wird um {time} erneuert.",
+    "spent-month": "Das Hörkontingent dieses Monats ist aufgebraucht. Es wird am {date} erneuert.",
+    "spent-listener": "Sie haben das heutige Limit für neues Audio erreicht. Um {time} geht es weiter.",
+    empty: "Es gibt nichts vorzulesen.",
+    error: "Das Vorlesen ist gerade nicht möglich. Versuchen Sie es später noch einmal.",
+  },
+};

@@ -1,0 +1,40 @@
+// The elements' words. An element's own come before those of `both`.
+// The translations in this folder are model-made, and no native speaker has checked them.
+export default {
+  speak: {
+    idle: "Listen",
+    loading: "Loading…",
+    speaking: "Pause",
+    paused: "Resume",
+    blocked: "Allow sound",
+    stop: "Stop",
+    spent: "Today's listening allowance is used. It returns at {time}.",
+    "spent-month": "This month's listening allowance is used. It returns on {date}.",
+    empty: "There is nothing here to read aloud.",
+    error: "This can't be read aloud right now.",
+  },
+  player: {
+    idle: "Listen to this article",
+    play: "Play",
+    pause: "Pause",
+    back: "Previous sentence",
+    forward: "Next sentence",
+    speed: "Speed",
+    position: "Position",
+    show: "Show the current sentence",
+    blocked: "Press play to allow sound.",
+    gone: "This audio is no longer available. Reloading the page may bring it back.",
+    replaced: "This text has been updated. Reload the page to see what you hear.",
+  },
+  both: {
+    resume: "Continue listening",
+    reconnecting: "The speech service isn't answering. Trying again…",
+    offline: "You are offline. Check your connection.",
+    busy: "Many people are listening. Try again in a moment.",
+    spent: "Today's listening allowance is used up. It returns at {time}.",
+    "spent-month": "This month's listening allowance is used up. It returns on {date}.",
+    "spent-listener": "You have reached today's limit for new audio. You can go on at {time}.",
+    empty: "There is nothing to read aloud.",
+    error: "This can't be read aloud right now. Try again later.",
+  },
+};

@@ -1,0 +1,35 @@
+// Spanish: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "Escuchar",
+    loading: "Cargando…",
+    speaking: "Pausar",
+    paused: "Reanudar",
+    blocked: "Permitir el sonido",
+    stop: "Detener",
+  },
+  player: {
+    idle: "Escuchar este artículo",
+    play: "Reproducir",
+    pause: "Pausar",
+    back: "Frase anterior",
+    forward: "Frase siguiente",
+    speed: "Velocidad",
+    position: "Posición",
+    show: "Mostrar la frase actual",
+    blocked: "Pulsa Reproducir para permitir el sonido.",
+    gone: "Este audio ya no está disponible. Prueba a recargar la página.",
+    replaced: "Este texto se ha actualizado. Recarga la página para ver lo que oyes.",
+  },
+  both: {
+    resume: "Seguir escuchando",
+    reconnecting: "El servicio de voz no responde. Reintentando…",
+    offline: "No tienes conexión. Comprueba tu red.",
+    busy: "Hay mucha gente escuchando. Inténtalo de nuevo en un momento.",
+    spent: "Se ha agotado el cupo de escucha de hoy. Se renueva a las {time}.",
+    "spent-month": "Se ha agotado el cupo de escucha de este mes. Se renueva el {date}.",
+    "spent-listener": "Has alcanzado el límite de audio nuevo de hoy. Podrás seguir a las {time}.",
+    empty: "No hay nada que leer en voz alta.",
+    error: "Ahora no se puede leer en voz alta. Inténtalo más tarde.",
+  },
+};

@@ -1,0 +1,35 @@
+// French: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "Écouter",
+    loading: "Chargement…",
+    speaking: "Pause",
+    paused: "Reprendre",
+    blocked: "Autoriser le son",
+    stop: "Arrêter",
+  },
+  player: {
+    idle: "Écouter cet article",
+    play: "Lire",
+    pause: "Pause",
+    back: "Phrase précédente",
+    forward: "Phrase suivante",
+    speed: "Vitesse",
+    position: "Position",
+    show: "Afficher la phrase en cours",
+    blocked: "Appuyez sur Lire pour autoriser le son.",
+    gone: "Cet audio n’est plus disponible. Essayez de recharger la page.",
+    replaced: "Ce texte a été mis à jour. Rechargez la page pour voir ce que vous entendez.",
+  },
+  both: {
+    resume: "Reprendre l’écoute",
+    reconnecting: "Le service vocal ne répond pas. Nouvelle tentative…",
+    offline: "Vous êtes hors ligne. Vérifiez votre connexion.",
+    busy: "Beaucoup de personnes écoutent. Réessayez dans un instant.",
+    spent: "Le quota d’écoute du jour est épuisé. Il sera renouvelé à {time}.",
+    "spent-month": "Le quota d’écoute du mois est épuisé. Il sera renouvelé le {date}.",
+    "spent-listener": "Vous avez atteint la limite du jour pour les nouveaux audios. Vous pourrez reprendre à {time}.",
+    empty: "Il n’y a rien à lire à voix haute.",
+    error: "La lecture à voix haute est impossible pour le moment. Réessayez plus tard.",
+  },
+};

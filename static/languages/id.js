@@ -1,0 +1,35 @@
+// Indonesian: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "Dengarkan",
+    loading: "Memuat…",
+    speaking: "Jeda",
+    paused: "Lanjutkan",
+    blocked: "Izinkan suara",
+    stop: "Hentikan",
+  },
+  player: {
+    idle: "Dengarkan artikel ini",
+    play: "Putar",
+    pause: "Jeda",
+    back: "Kalimat sebelumnya",
+    forward: "Kalimat berikutnya",
+    speed: "Kecepatan",
+    position: "Posisi",
+    show: "Tampilkan kalimat saat ini",
+    blocked: "Tekan Putar untuk mengizinkan suara.",
+    gone: "Audio ini tidak lagi tersedia. Coba muat ulang halaman.",
+    replaced: "Teks ini telah diperbarui. Muat ulang halaman untuk melihat yang Anda dengar.",
+  },
+  both: {
+    resume: "Lanjut mendengarkan",
+    reconnecting: "Layanan suara tidak merespons. Mencoba lagi…",
+    offline: "Anda sedang offline. Periksa koneksi Anda.",
+    busy: "Banyak orang sedang mendengarkan. Coba lagi sebentar lagi.",
+    spent: "Kuota dengar hari ini sudah habis. Kuota diperbarui pukul {time}.",
+    "spent-month": "Kuota dengar bulan ini sudah habis. Kuota diperbarui pada {date}.",
+    "spent-listener": "Anda telah mencapai batas audio baru hari ini. Anda dapat melanjutkan pukul {time}.",
+    empty: "Tidak ada yang bisa dibacakan.",
+    error: "Saat ini tidak dapat dibacakan. Coba lagi nanti.",
+  },
+};

@@ -1,0 +1,35 @@
+// Italian: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "Ascolta",
+    loading: "Caricamento…",
+    speaking: "Pausa",
+    paused: "Riprendi",
+    blocked: "Consenti l’audio",
+    stop: "Interrompi",
+  },
+  player: {
+    idle: "Ascolta questo articolo",
+    play: "Riproduci",
+    pause: "Pausa",
+    back: "Frase precedente",
+    forward: "Frase successiva",
+    speed: "Velocità",
+    position: "Posizione",
+    show: "Mostra la frase corrente",
+    blocked: "Premi Riproduci per consentire l’audio.",
+    gone: "Questo audio non è più disponibile. Prova a ricaricare la pagina.",
+    replaced: "Questo testo è stato aggiornato. Ricarica la pagina per vedere ciò che ascolti.",
+  },
+  both: {
+    resume: "Continua ad ascoltare",
+    reconnecting: "Il servizio vocale non risponde. Nuovo tentativo…",
+    offline: "Sei offline. Controlla la connessione.",
+    busy: "Molte persone sono in ascolto. Riprova tra poco.",
+    spent: "La quota di ascolto di oggi è esaurita. Si rinnova alle {time}.",
+    "spent-month": "La quota di ascolto di questo mese è esaurita. Si rinnova il giorno {date}.",
+    "spent-listener": "Hai raggiunto il limite di oggi per i nuovi audio. Potrai continuare alle {time}.",
+    empty: "Non c’è nulla da leggere ad alta voce.",
+    error: "Al momento la lettura ad alta voce non è possibile. Riprova più tardi.",
+  },
+};

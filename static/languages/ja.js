@@ -1,0 +1,35 @@
+// Japanese: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "聴く",
+    loading: "読み込み中…",
+    speaking: "一時停止",
+    paused: "再開",
+    blocked: "音声を許可",
+    stop: "停止",
+  },
+  player: {
+    idle: "この記事を聴く",
+    play: "再生",
+    pause: "一時停止",
+    back: "前の文",
+    forward: "次の文",
+    speed: "速度",
+    position: "再生位置",
+    show: "読み上げ中の文を表示",
+    blocked: "再生を押して音声を許可してください。",
+    gone: "この音声は利用できなくなりました。ページを再読み込みしてみてください。",
+    replaced: "本文が更新されました。ページを再読み込みすると、音声と同じ内容が表示されます。",
+  },
+  both: {
+    resume: "続きを聴く",
+    reconnecting: "音声サービスが応答しません。再試行しています…",
+    offline: "オフラインです。接続を確認してください。",
+    busy: "ただいま混み合っています。少し待ってからお試しください。",
+    spent: "本日の再生上限に達しました。{time}にリセットされます。",
+    "spent-month": "今月の再生上限に達しました。{date}にリセットされます。",
+    "spent-listener": "新しい音声の本日のご利用上限に達しました。{time}から再開できます。",
+    empty: "読み上げる内容がありません。",
+    error: "現在、読み上げできません。後でもう一度お試しください。",
+  },
+};

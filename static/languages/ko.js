@@ -1,0 +1,35 @@
+// Korean: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "듣기",
+    loading: "불러오는 중…",
+    speaking: "일시정지",
+    paused: "계속 듣기",
+    blocked: "소리 허용",
+    stop: "정지",
+  },
+  player: {
+    idle: "이 글 듣기",
+    play: "재생",
+    pause: "일시정지",
+    back: "이전 문장",
+    forward: "다음 문장",
+    speed: "속도",
+    position: "재생 위치",
+    show: "현재 문장 보기",
+    blocked: "소리를 허용하려면 재생을 누르세요.",
+    gone: "이 오디오는 더 이상 제공되지 않습니다. 페이지를 새로고침해 보세요.",
+    replaced: "글이 수정되었습니다. 들리는 내용을 보려면 페이지를 새로고침하세요.",
+  },
+  both: {
+    resume: "이어서 듣기",
+    reconnecting: "음성 서비스가 응답하지 않습니다. 다시 시도하는 중…",
+    offline: "오프라인 상태입니다. 연결을 확인하세요.",
+    busy: "듣는 사람이 많습니다. 잠시 후 다시 시도하세요.",
+    spent: "오늘의 듣기 한도를 모두 사용했습니다. {time}에 초기화됩니다.",
+    "spent-month": "이번 달 듣기 한도를 모두 사용했습니다. {date}에 초기화됩니다.",
+    "spent-listener": "오늘의 새 오디오 한도에 도달했습니다. {time}부터 계속 들을 수 있습니다.",
+    empty: "읽을 내용이 없습니다.",
+    error: "지금은 읽어 드릴 수 없습니다. 나중에 다시 시도하세요.",
+  },
+};

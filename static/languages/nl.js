@@ -1,0 +1,35 @@
+// Dutch: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "Luisteren",
+    loading: "Laden…",
+    speaking: "Pauzeren",
+    paused: "Hervatten",
+    blocked: "Geluid toestaan",
+    stop: "Stoppen",
+  },
+  player: {
+    idle: "Luister naar dit artikel",
+    play: "Afspelen",
+    pause: "Pauzeren",
+    back: "Vorige zin",
+    forward: "Volgende zin",
+    speed: "Snelheid",
+    position: "Positie",
+    show: "Huidige zin tonen",
+    blocked: "Druk op Afspelen om geluid toe te staan.",
+    gone: "Deze audio is niet meer beschikbaar. Probeer de pagina opnieuw te laden.",
+    replaced: "Deze tekst is bijgewerkt. Laad de pagina opnieuw om mee te lezen.",
+  },
+  both: {
+    resume: "Verder luisteren",
+    reconnecting: "De spraakdienst reageert niet. Opnieuw proberen…",
+    offline: "Je bent offline. Controleer je verbinding.",
+    busy: "Er luisteren veel mensen. Probeer het zo opnieuw.",
+    spent: "Het luistertegoed van vandaag is op. Het wordt om {time} aangevuld.",
+    "spent-month": "Het luistertegoed van deze maand is op. Het wordt op {date} aangevuld.",
+    "spent-listener": "Je hebt de daglimiet voor nieuwe audio bereikt. Om {time} kun je verder.",
+    empty: "Er is niets om voor te lezen.",
+    error: "Voorlezen lukt nu niet. Probeer het later opnieuw.",
+  },
+};

@@ -1,0 +1,35 @@
+// Polish: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "Posłuchaj",
+    loading: "Wczytywanie…",
+    speaking: "Wstrzymaj",
+    paused: "Wznów",
+    blocked: "Zezwól na dźwięk",
+    stop: "Zatrzymaj",
+  },
+  player: {
+    idle: "Posłuchaj tego artykułu",
+    play: "Odtwórz",
+    pause: "Wstrzymaj",
+    back: "Poprzednie zdanie",
+    forward: "Następne zdanie",
+    speed: "Prędkość",
+    position: "Pozycja",
+    show: "Pokaż bieżące zdanie",
+    blocked: "Naciśnij Odtwórz, aby zezwolić na dźwięk.",
+    gone: "To nagranie nie jest już dostępne. Spróbuj odświeżyć stronę.",
+    replaced: "Ten tekst został zaktualizowany. Odśwież stronę, aby widzieć to, co słyszysz.",
+  },
+  both: {
+    resume: "Słuchaj dalej",
+    reconnecting: "Usługa mowy nie odpowiada. Ponawianie próby…",
+    offline: "Jesteś offline. Sprawdź połączenie.",
+    busy: "Słucha teraz wiele osób. Spróbuj ponownie za chwilę.",
+    spent: "Dzisiejszy limit słuchania został wyczerpany. Odnowi się o {time}.",
+    "spent-month": "Miesięczny limit słuchania został wyczerpany. Odnowi się {date}.",
+    "spent-listener": "Twój dzisiejszy limit nowych nagrań został wyczerpany. Możesz kontynuować o {time}.",
+    empty: "Nie ma nic do przeczytania na głos.",
+    error: "Nie można teraz przeczytać tego na głos. Spróbuj później.",
+  },
+};

@@ -1,0 +1,35 @@
+// Portuguese: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "Ouvir",
+    loading: "Carregando…",
+    speaking: "Pausar",
+    paused: "Retomar",
+    blocked: "Permitir o som",
+    stop: "Parar",
+  },
+  player: {
+    idle: "Ouvir este artigo",
+    play: "Reproduzir",
+    pause: "Pausar",
+    back: "Frase anterior",
+    forward: "Próxima frase",
+    speed: "Velocidade",
+    position: "Posição",
+    show: "Mostrar a frase atual",
+    blocked: "Pressione Reproduzir para permitir o som.",
+    gone: "Este áudio não está mais disponível. Tente recarregar a página.",
+    replaced: "Este texto foi atualizado. Recarregue a página para ver o que ouve.",
+  },
+  both: {
+    resume: "Continuar a ouvir",
+    reconnecting: "O serviço de voz não responde. Tentando novamente…",
+    offline: "Sem conexão. Verifique a sua rede.",
+    busy: "Há muitas pessoas ouvindo. Tente novamente em instantes.",
+    spent: "A cota de áudio de hoje acabou. Será renovada às {time}.",
+    "spent-month": "A cota de áudio deste mês acabou. Será renovada em {date}.",
+    "spent-listener": "Você atingiu o limite de áudio novo de hoje. Poderá continuar às {time}.",
+    empty: "Não há nada para ler em voz alta.",
+    error: "Não é possível ler em voz alta agora. Tente mais tarde.",
+  },
+};

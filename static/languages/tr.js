@@ -1,0 +1,35 @@
+// Turkish: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "Dinle",
+    loading: "Yükleniyor…",
+    speaking: "Duraklat",
+    paused: "Sürdür",
+    blocked: "Sese izin ver",
+    stop: "Durdur",
+  },
+  player: {
+    idle: "Bu makaleyi dinle",
+    play: "Oynat",
+    pause: "Duraklat",
+    back: "Önceki cümle",
+    forward: "Sonraki cümle",
+    speed: "Hız",
+    position: "Konum",
+    show: "Okunan cümleyi göster",
+    blocked: "Sese izin vermek için Oynat’a basın.",
+    gone: "Bu ses artık kullanılamıyor. Sayfayı yenilemeyi deneyin.",
+    replaced: "Bu metin güncellendi. Duyduğunuzu görmek için sayfayı yenileyin.",
+  },
+  both: {
+    resume: "Dinlemeye devam et",
+    reconnecting: "Ses hizmeti yanıt vermiyor. Yeniden deneniyor…",
+    offline: "Çevrimdışısınız. Bağlantınızı kontrol edin.",
+    busy: "Şu anda çok kişi dinliyor. Birazdan yeniden deneyin.",
+    spent: "Bugünkü dinleme kotası doldu. Yenilenme saati: {time}.",
+    "spent-month": "Bu ayki dinleme kotası doldu. Yenilenme tarihi: {date}.",
+    "spent-listener": "Bugünkü yeni ses sınırına ulaştınız. Devam edebileceğiniz saat: {time}.",
+    empty: "Sesli okunacak bir şey yok.",
+    error: "Şu anda sesli okunamıyor. Daha sonra yeniden deneyin.",
+  },
+};

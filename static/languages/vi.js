@@ -1,0 +1,35 @@
+// Vietnamese: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "Nghe",
+    loading: "Đang tải…",
+    speaking: "Tạm dừng",
+    paused: "Tiếp tục",
+    blocked: "Cho phép âm thanh",
+    stop: "Dừng",
+  },
+  player: {
+    idle: "Nghe bài viết này",
+    play: "Phát",
+    pause: "Tạm dừng",
+    back: "Câu trước",
+    forward: "Câu tiếp theo",
+    speed: "Tốc độ",
+    position: "Vị trí",
+    show: "Hiện câu đang đọc",
+    blocked: "Nhấn Phát để cho phép âm thanh.",
+    gone: "Âm thanh này không còn nữa. Hãy thử tải lại trang.",
+    replaced: "Văn bản này đã được cập nhật. Hãy tải lại trang để xem nội dung đang nghe.",
+  },
+  both: {
+    resume: "Nghe tiếp",
+    reconnecting: "Dịch vụ giọng nói không phản hồi. Đang thử lại…",
+    offline: "Bạn đang ngoại tuyến. Hãy kiểm tra kết nối.",
+    busy: "Đang có nhiều người nghe. Hãy thử lại sau giây lát.",
+    spent: "Đã hết hạn mức nghe hôm nay. Hạn mức được làm mới lúc {time}.",
+    "spent-month": "Đã hết hạn mức nghe tháng này. Hạn mức được làm mới vào {date}.",
+    "spent-listener": "Bạn đã đạt giới hạn âm thanh mới hôm nay. Bạn có thể nghe tiếp lúc {time}.",
+    empty: "Không có gì để đọc.",
+    error: "Hiện không thể đọc nội dung này. Hãy thử lại sau.",
+  },
+};

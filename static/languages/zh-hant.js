@@ -1,0 +1,35 @@
+// Chinese in traditional characters: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "朗讀",
+    loading: "載入中…",
+    speaking: "暫停",
+    paused: "繼續",
+    blocked: "允許播放聲音",
+    stop: "停止",
+  },
+  player: {
+    idle: "收聽本文",
+    play: "播放",
+    pause: "暫停",
+    back: "上一句",
+    forward: "下一句",
+    speed: "語速",
+    position: "播放位置",
+    show: "顯示目前的句子",
+    blocked: "請按播放以允許聲音。",
+    gone: "此音訊已無法使用。請嘗試重新整理頁面。",
+    replaced: "本文已更新。請重新整理頁面以查看正在朗讀的內容。",
+  },
+  both: {
+    resume: "繼續收聽",
+    reconnecting: "語音服務沒有回應。正在重試…",
+    offline: "你目前離線。請檢查網路連線。",
+    busy: "目前收聽人數較多。請稍後重試。",
+    spent: "今日收聽額度已用完。將於{time}恢復。",
+    "spent-month": "本月收聽額度已用完。將於{date}恢復。",
+    "spent-listener": "你已達到今日新音訊的上限。可於{time}繼續收聽。",
+    empty: "沒有可朗讀的內容。",
+    error: "暫時無法朗讀。請稍後再試。",
+  },
+};

@@ -1,0 +1,35 @@
+// Chinese in simplified characters: a model-made translation of en.js.
+export default {
+  speak: {
+    idle: "朗读",
+    loading: "加载中…",
+    speaking: "暂停",
+    paused: "继续",
+    blocked: "允许播放声音",
+    stop: "停止",
+  },
+  player: {
+    idle: "收听本文",
+    play: "播放",
+    pause: "暂停",
+    back: "上一句",
+    forward: "下一句",
+    speed: "语速",
+    position: "播放位置",
+    show: "显示当前句子",
+    blocked: "请点击播放以允许声音。",
+    gone: "此音频已不可用。请尝试刷新页面。",
+    replaced: "本文已更新。请刷新页面以查看正在朗读的内容。",
+  },
+  both: {
+    resume: "继续收听",
+    reconnecting: "语音服务没有响应。正在重试…",
+    offline: "你已离线。请检查网络连接。",
+    busy: "当前收听人数较多。请稍后重试。",
+    spent: "今日收听额度已用完。将于{time}恢复。",
+    "spent-month": "本月收听额度已用完。将于{date}恢复。",
+    "spent-listener": "你已达到今日新音频的上限。可于{time}继续收听。",
+    empty: "没有可朗读的内容。",
+    error: "暂时无法朗读。请稍后再试。",
+  },
+};
