@@ -53,6 +53,31 @@ const ANTHROPIC = [
   { type: "message_stop" },
 ];
 
+const candidate = (...parts) => ({ candidates: [{ content: { role: "model", parts } }], usageMetadata: {} });
+const GEMINI = [
+  { usageMetadata: { promptTokenCount: 9 } },
+  candidate({ text: "Hidden.", thought: true }, { text: "Let me " }),
+  { candidates: [{ index: 1, content: { parts: [{ text: "Another choice." }] } }] },
+  candidate({ text: "look 😀." }, { functionCall: { name: "weather", args: { city: "Hidden" } } }, { text: "It is " }),
+  candidate({ thoughtSignature: "Hidden" }, { text: "晴れ." }),
+  { candidates: [{ finishReason: "STOP" }] },
+];
+
+const step = (type, delta) => [
+  { event_type: "step.start", step: { type } },
+  { event_type: "step.delta", delta },
+  { event_type: "step.stop" },
+];
+const GEMINI_INTERACTION = [
+  { event_type: "interaction.created", interaction: {} },
+  ...step("thought", { type: "thought_summary", content: { type: "text", text: "Hidden." } }),
+  ...step("model_output", { type: "text", text: "Let me look 😀." }),
+  ...step("function_call", { type: "arguments_delta", arguments: '{"city":"Hidden"}' }),
+  ...step("model_output", { type: "text", text: "It is 晴れ." }),
+  { event_type: "interaction.completed", interaction: {} },
+];
+const GEMINI_LIST = `[${GEMINI.map((chunk) => JSON.stringify(chunk, null, 2)).join("\n,\n")}\n]`;
+
 const DATA_STREAM = 'f:{"messageId":"1"}\ng:"Hidden."\n0:"Let me look 😀."\n9:{"toolName":"x"}\ne:{}\n0:"It is 晴れ."\nd:{}\n';
 
 const event = (chunk) => `${chunk.type ? `event: ${chunk.type}\n` : ""}data: ${JSON.stringify(chunk)}\n\n`;
@@ -96,6 +121,9 @@ const INPUTS = {
   "the AI SDK's message stream": () => aiSdkResult().toUIMessageStream(),
   "the AI SDK's response": () => aiSdkResult().toUIMessageStreamResponse(),
   "the body of that response": () => aiSdkResult().toUIMessageStreamResponse().body,
+  "Gemini's chunks": () => streamOf(GEMINI),
+  "Gemini's interaction events": () => streamOf(GEMINI_INTERACTION),
+  "Gemini's list on one line": () => Response.json(GEMINI),
   "a mislabelled event stream": () => labelled(events(ANTHROPIC), "text/plain"),
   "a whole completion": () => new Response(JSON.stringify({ choices: [{ message: { content: ANSWER } }] }, null, 2)),
   "a whole message": () => Response.json({ type: "message", content: [{ type: "thinking" }, { type: "text", text: ANSWER }] }),
@@ -107,8 +135,8 @@ for (const [name, input] of Object.entries(INPUTS)) {
 
 property("a body gives the same text however it is cut, and whatever its line ends", async (random) => {
   const preamble = random.pick(["", "\n", ": keep-alive\n\n", ":ok\n\n", ":ping 12:00:01\n\n", "retry: 500\n\n", "event: ping\ndata: 12:00\n\n"]);
-  const stream = preamble + events(random.pick([OPENAI_CHAT, OPENAI_RESPONSES, ANTHROPIC])) + random.pick(["", "data: [DONE]"]);
-  const lines = random.pick([stream, stream.replaceAll("data: ", "data:"), stream.trimEnd(), DATA_STREAM]);
+  const stream = preamble + events(random.pick([OPENAI_CHAT, OPENAI_RESPONSES, ANTHROPIC, GEMINI])) + random.pick(["", "data: [DONE]"]);
+  const lines = random.pick([stream, stream.replaceAll("data: ", "data:"), stream.trimEnd(), DATA_STREAM, GEMINI_LIST]);
   const body = lines.replaceAll("\n", random.pick(["\n", "\r\n", "\r"]));
   const whole = random.pick([body, new TextEncoder().encode(random.pick(["", "\ufeff"]) + body)]);
   assert.equal(await textOf(streamOf(random.cut(whole, random.pick([2, 40])))), ANSWER);
@@ -141,6 +169,8 @@ const FAILURES = {
   "an error page": () => new Response("Bad Gateway", { status: 502 }),
   "OpenAI's error": () => new Response(events([{ error: { message: "Overloaded." } }])),
   "Anthropic's error": () => new Response(events([ANTHROPIC[0], { type: "error", error: {} }])),
+  "Gemini's blocked prompt": () => new Response(events([{ promptFeedback: { blockReason: "SAFETY" } }])),
+  "Gemini's error": () => streamOf([GEMINI_INTERACTION[0], { event_type: "error", error: { code: "overloaded" } }]),
   "an error event": () => new Response(`${event(ANTHROPIC[0])}event: error\ndata: Overloaded\n\n`),
   "the data stream's error": () => new Response('3:"Overloaded."\n'),
 };

@@ -6,7 +6,9 @@ const BREAK = Symbol("break");
 
 /**
  * Gives a chunk's text, "" if it has none that is part of the answer, or undefined if it is not of this reader's kind.
- * @typedef {(chunk: any) => string | typeof BREAK | undefined} ChunkReader
+ * A chunk of several parts gives a list.
+ * @typedef {(chunk: any) => Part | Part[] | undefined} ChunkReader
+ * @typedef {string | typeof BREAK} Part
  */
 
 /** @type {ChunkReader} */
@@ -37,6 +39,22 @@ function anthropic({ type, delta, content_block, content }) {
   return /^(message_(start|delta|stop)|content_block_stop|ping)$/.test(type) ? "" : undefined;
 }
 
+/** @type {ChunkReader} */
+function gemini({ candidates, usageMetadata, promptFeedback }) {
+  if (!Array.isArray(candidates)) return usageMetadata || promptFeedback ? "" : undefined;
+  /** @type {Record<string, any>[]} */
+  const parts = candidates.find(({ index }) => !index)?.content?.parts ?? [];
+  return parts.map((part) => (part.functionCall || part.executableCode ? BREAK : (!part.thought && part.text) || ""));
+}
+
+/** @type {ChunkReader} */
+function geminiInteractions({ event_type, delta, step }) {
+  if (event_type === "step.delta") return delta?.type === "text" ? delta.text : "";
+  if (event_type === "step.start") return step?.type === "model_output" ? textOfContent(step.content) : "";
+  if (event_type === "step.stop") return BREAK;
+  return /^interaction\./.test(event_type) ? "" : undefined;
+}
+
 const AI_SDK_MARKERS = ["start", "finish", "abort", "raw", "message-metadata", "text-start", "text-end"];
 const AI_SDK_OTHER_CONTENT = /^(reasoning|source|tool|data|file)(-|$)/;
 
@@ -47,7 +65,7 @@ function aiSdk({ type, delta, text, textDelta }) {
   return AI_SDK_MARKERS.includes(type) || AI_SDK_OTHER_CONTENT.test(type) ? "" : undefined;
 }
 
-const READERS = [openAiChat, openAiResponses, anthropic, aiSdk];
+const READERS = [openAiChat, openAiResponses, anthropic, gemini, geminiInteractions, aiSdk];
 
 /** @param {unknown} content A string, or a list of parts of which some are text. */
 function textOfContent(content) {
@@ -56,13 +74,14 @@ function textOfContent(content) {
 }
 
 /** @param {any} chunk */
-function reportsFailure({ type, error }) {
+function reportsFailure({ type, error, promptFeedback }) {
+  if (promptFeedback?.blockReason) return true;
   return type === "error" || type === "response.failed" || (type === undefined && Boolean(error));
 }
 
 /** @param {unknown} cause */
 export function unknownStream(cause) {
-  const message = "The input is not text, nor in the format of OpenAI, Anthropic or the AI SDK.";
+  const message = "The input is not text, nor in the format of OpenAI, Anthropic, Gemini or the AI SDK.";
   return speechError("input_failed", message, false, cause);
 }
 
@@ -82,9 +101,17 @@ export class ChunkStream {
     if (typeof chunk !== "object" || chunk === null) throw unknownStream(chunk);
     if (reportsFailure(chunk)) throw speechError("input_failed", "The answer ended in an error.", false, chunk);
 
-    const text = READERS.map((reader) => reader(chunk)).find((found) => found !== undefined);
-    if (text === undefined) return this.#skipUnknown(chunk);
+    const parts = READERS.map((reader) => reader(chunk)).find((found) => found !== undefined);
+    if (parts === undefined) return this.#skipUnknown(chunk);
     this.#isRecognised = true;
+    return (Array.isArray(parts) ? parts : [parts]).map((part) => this.#textOf(part, chunk)).join("");
+  }
+
+  /**
+   * @param {unknown} text
+   * @param {object} chunk
+   */
+  #textOf(text, chunk) {
     if (text === BREAK) this.#needsBreak = this.#hasText;
     if (text === BREAK || text === "") return "";
     if (typeof text !== "string") throw unknownStream(chunk);

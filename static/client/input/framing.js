@@ -31,7 +31,7 @@ class EventStream {
   }
 }
 
-/** One JSON value to a line, or a single one that is indented over many. @implements {Framing} */
+/** JSON values, each on one line or indented over many, or a list of them as Gemini streams it. @implements {Framing} */
 class JsonLines {
   /** @type {string[]} */
   #lines = [];
@@ -44,7 +44,7 @@ class JsonLines {
 
   end() {
     const json = this.#lines.splice(0).join("\n").trim();
-    return json ? [parse(json)] : [];
+    return parse(`[${json.replace(/^[[,]|\]$/g, "")}]`);
   }
 }
 
