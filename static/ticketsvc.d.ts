@@ -3,6 +3,7 @@ export interface Limits {
   max_chars: number;
   max_seconds: number;
   daily_chars: number | null;
+  monthly_chars: number | null;
   voices: string[] | null;
   formats: string[] | null;
   speed: number | null;
@@ -22,21 +23,34 @@ export interface Ticket {
   limits?: Limits;
 }
 
-/** A ticket's and a session's budget end with it. The others are daily. */
+/** A ticket's and a session's budget end with it. The others renew each day or month. */
 export type Budget = "ticket" | "session" | "subject" | "app" | "service";
+
+export type Period = "day" | "month";
+
+/** The reply of `GET /v1/allowance`: the tightest daily or monthly budget. With no budget, each field is null. */
+export interface Allowance {
+  /** In characters. */
+  remaining: number | null;
+  budget: Budget | null;
+  period: Period | null;
+  /** In Unix seconds. */
+  renews_at: number | null;
+}
 
 /** The body of a refused HTTP request. */
 export interface Refusal {
   code: string;
   message: string;
   budget?: Budget;
+  period?: Period;
   /** In Unix seconds. */
   renews_at?: number;
 }
 
 /**
- * A stream's items are text or UTF-8 bytes, cut at any point, or the chunks of OpenAI's, Anthropic's or the AI SDK's
- * libraries. Text and bytes may also be those three's event streams.
+ * A stream's items are text or UTF-8 bytes, cut at any point, or the chunks of OpenAI's, Anthropic's, Gemini's or
+ * the AI SDK's libraries. Text and bytes may also be their event streams.
  */
 export type Answer = string | Response | AsyncIterable<string | object> | ReadableStream<string | object>;
 
@@ -62,6 +76,11 @@ export interface Decoder {
   write(bytes: Uint8Array, statedRate: number): Sound | undefined | Promise<Sound | undefined>;
   /** Ends a segment, and gives whatever was held back. */
   end(): Sound | undefined | Promise<Sound | undefined>;
+  /**
+   * Follows `end()` if the segment broke off. `keptSeconds` of it are played, and what follows `wholeSeconds` is what a
+   * retry, or `resumeFrom`, speaks again.
+   */
+  cut?(wholeSeconds: number, keptSeconds: number): void;
 }
 
 /** The part of a WebSocket that a Speaker uses. */
@@ -74,7 +93,7 @@ export interface RelaySocket {
 }
 
 export interface SpeechOptions {
-  /** A voice id. */
+  /** An alias, an id or `PROVIDER/ID`. */
   voice: string;
   /** Called once for each connection. The signal aborts when the speech stops. */
   getTicket(context: { signal: AbortSignal }): Ticket | Refusal | Promise<Ticket | Refusal>;
@@ -90,7 +109,7 @@ export interface SpeechOptions {
   format?: "opus" | "pcm";
   /** The next segment is made when less speech than this is left to hear. Default 6, or up to 30 on a busy service. */
   secondsAhead?: number;
-  /** How many times in a row to retry. Default 8, which takes about half a minute. */
+  /** How many times in a row to retry. Default: as many as take half a minute. */
   retries?: number;
   /** More fields for the protocol's `start` request. */
   request?: {
@@ -119,7 +138,7 @@ export interface TurnOptions {
 }
 
 export interface SpeakOptions extends Partial<SpeechOptions>, TurnOptions {
-  /** For a string: skips the sentences that end by this index, such as an error's `resumeFrom`. */
+  /** Skips the sentences that end by this index, such as an error's `resumeFrom`. */
   from?: number;
   /** Plays a format other than opus or pcm. */
   decoder?: Decoder;
@@ -137,7 +156,8 @@ export interface SpeechError extends Error {
   retryable: boolean;
   /** With `quota_exceeded`, the budget that ran out. */
   budget?: Budget;
-  /** When a daily budget returns. */
+  /** How often that budget renews, and when it next does. */
+  period?: Period;
   renewsAt?: Date;
   /** The index in the input up to which every sentence was heard. */
   resumeFrom?: number;
@@ -147,6 +167,14 @@ export interface Sentence {
   /** As spoken, after cleaning. */
   text: string;
   /** Where it lies in the input, as `String.prototype.slice` counts. */
+  start: number;
+  end: number;
+}
+
+export interface Word {
+  /** As a reader sees it. */
+  text: string;
+  /** Where it lies in the input, as for a sentence. */
   start: number;
   end: number;
 }
@@ -173,6 +201,8 @@ export interface SpeakerEvents {
   /** The place in the server's queue, or null on leaving it. */
   queue: number | null;
   sentence: Sentence;
+  /** Only where the provider times words. */
+  word: Word;
   usage: Usage;
   retry: { error: SpeechError; attempt: number; seconds: number };
   error: SpeechError;
@@ -198,14 +228,24 @@ export class Speaker extends EventTarget {
   listen(url: string | URL, options?: TurnOptions): Promise<Outcome>;
   /** Gets a ticket and a warm connection, for a `speak()` with the same options within 30 s. It buys no speech. */
   prepare(options?: SpeakOptions): void;
+  /** What the user has left. It takes a ticket, and spends nothing. */
+  allowance(options?: Partial<Pick<SpeechOptions, "getTicket">>): Promise<Allowance>;
   /** Call this in a click handler that has to await something before it can call `speak()`. */
   unlock(): void;
   pause(): void;
   resume(): void;
+  /** Jumps forward, as far as the sound of this speech has come. The events that it passes fire at once. */
+  skip(seconds: number): void;
   /** Falls silent, empties the queue, drops what was not yet synthesised and cancels the input streams. */
   stop(): void;
   /** Stops, and releases the audio device. A later `speak()` opens it again. */
   close(): void;
-  /** Listens for an event's `detail`. Returns a function that stops listening. */
-  on<Name extends keyof SpeakerEvents>(name: Name, listener: (detail: SpeakerEvents[Name]) => void): () => void;
+  /**
+   * Listens for an event's `detail`. For a sentence or a word, `at` is the `currentTime` at which it begins. Returns a
+   * function that stops listening.
+   */
+  on<Name extends keyof SpeakerEvents>(
+    name: Name,
+    listener: (detail: SpeakerEvents[Name], at: number) => void,
+  ): () => void;
 }

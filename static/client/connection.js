@@ -1,4 +1,4 @@
-import { refused, speechError } from "./errors.js";
+import { refused, speechError, unreachable } from "./errors.js";
 import { decode, encode } from "./msgpack.js";
 import { Changes } from "./waiting.js";
 
@@ -20,10 +20,6 @@ function openWebSocket(url, subprotocol) {
 
 function lost() {
   return speechError("connection_lost", "The connection was lost.", true);
-}
-
-function unreachable() {
-  return speechError("connection_failed", "The server could not be reached.");
 }
 
 /** One WebSocket to the relay. It authenticates by itself, and keeps the frames that come until they are asked for. */
@@ -51,7 +47,7 @@ export class Connection {
     try {
       this.#socket = openSocket(url, SUBPROTOCOL);
     } catch (cause) {
-      throw Object.assign(unreachable(), { cause });
+      throw unreachable(cause);
     }
     this.#timer = setTimeout(() => this.close(), AUTHENTICATION_MS);
     this.#socket.onopen = () => this.#authenticate(ticket);

@@ -7,15 +7,13 @@ import { Segment } from "./segment.js";
 import { Session } from "./session.js";
 import { sleep } from "./waiting.js";
 
-/** @import { Decoder, Frame, Sentence, SpeechError, SpeechInput, Usage } from "../ticketsvc.js" */
+/** @import { Decoder, Frame, SpeechError, SpeechInput, Usage } from "../ticketsvc.js" */
 /** @import { Connection } from "./connection.js" */
+/** @import { AnnouncedSentence, TimedWord } from "./segment.js" */
 /** @import { Settings } from "./session.js" */
 /** @import { Track } from "./track.js" */
 
-/**
- * The segment whose audio is arriving, and the offsets at which its sentences end.
- * @typedef {{ segment: Segment, ends: number[] }} Arriving
- */
+/** @typedef {{ number: number, sentences: AnnouncedSentence[], words: TimedWord[] }} Announced */
 
 export const USUAL_PCM_RATE = 44_100;
 
@@ -29,11 +27,11 @@ const NEARLY_COMPLETE_CHARS = 150;
 
 /** Has the relay read one input aloud, over as many sessions as that takes, and fills a track with the sound. */
 export class Narration {
-  /** Every sentence that ends by this offset has come whole. It counts code points, as the relay does. */
+  /** Every sentence that ends by this index of the input has come whole. */
   #delivered;
-  /** The sentences of each segment that the relay has begun to make, and sent no audio of. @type {Sentence[][]} */
+  /** The segments that the relay has begun to make, and sent no audio of. @type {Announced[]} */
   #announced = [];
-  /** @type {Arriving | undefined} */
+  /** The segment whose audio is arriving. @type {Segment | undefined} */
   #arriving;
   #secondsPerWeight;
   #pcmRate = USUAL_PCM_RATE;
@@ -55,7 +53,7 @@ export class Narration {
     this.#track = track;
     this.#transcript = new Transcript(input, track.signal);
     this.#recovery = new Recovery(track, settings.retries);
-    this.#delivered = typeof input === "string" ? [...input.slice(0, settings.from ?? 0)].length : 0;
+    this.#delivered = settings.from ?? 0;
     this.#secondsPerWeight = USUAL_SECONDS_PER_LETTER / (settings.speed ?? 1);
   }
 
@@ -85,19 +83,25 @@ export class Narration {
     }
   }
 
-  /** @param {SpeechError} error */
-  async #recover(error) {
-    const retry = this.#recovery.after(error, this.#isStarved);
+  /** @param {SpeechError} failure */
+  async #recover(failure) {
+    const { error, retry } = this.#recovery.after(failure, this.#isStarved);
     if (!retry) this.#showPlace(null);
-    const arriving = this.#arriving;
+    if (this.#arriving) this.#cut(this.#arriving, Boolean(retry));
     this.#arriving = undefined;
     this.#announced = [];
-    // With no retry, what came of a cut segment is all that there will be, so it stays.
-    if (arriving && !(retry && arriving.segment.withdraw())) {
-      this.#delivered = arriving.ends[arriving.segment.cut() - 1] ?? this.#delivered;
-    }
-    if (!retry) throw Object.assign(error, { resumeFrom: this.#transcript.toStringIndex(this.#delivered) });
+    if (!retry) throw Object.assign(error, { resumeFrom: this.#delivered });
     await retry;
+  }
+
+  /**
+   * @param {Segment} segment
+   * @param {boolean} willRetry Without a retry, what came of the segment is all that there will be, so it stays.
+   */
+  #cut(segment, willRetry) {
+    const whole = willRetry && segment.withdraw() ? undefined : segment.cut();
+    this.#delivered = whole?.end ?? this.#delivered;
+    this.#settings.decoder?.cut?.(whole?.seconds ?? 0, segment.seconds);
   }
 
   /** @param {Session} session */
@@ -124,14 +128,14 @@ export class Narration {
    */
   async #narrate(connection, signal) {
     const { markup, clean, opensInReasoning, secondsAhead } = this.#settings;
-    await this.#transcript.begun(signal);
+    const from = await this.#transcript.reached(this.#delivered, signal);
     connection.send({
       event: "narrate",
       markup: markup ?? (clean === false ? "plain" : "markdown"),
       whole: this.#transcript.isWhole,
       opens_in_reasoning: opensInReasoning,
       seconds_ahead: secondsAhead,
-      from: this.#delivered,
+      from,
     });
     await Promise.all([this.#reportPlayback(connection, signal), this.#sendText(connection, signal)]);
   }
@@ -205,8 +209,10 @@ export class Narration {
       case "queued":
         return this.#showPlace(frame.position);
       case "segment":
-        this.#announced.push(frame.sentences);
+        this.#announced.push({ number: frame.segment, sentences: this.#inInput(frame.sentences), words: [] });
         return;
+      case "words":
+        return this.#addWords(frame.segment, frame.words);
       case "audio":
         this.#showPlace(null);
         this.#arriving ??= this.#nextSegment();
@@ -219,40 +225,57 @@ export class Narration {
     }
   }
 
+  /**
+   * Counts the relay's spans as the input's string does.
+   * @template {{ start: number, end: number }} Span
+   * @param {Span[]} spans
+   */
+  #inInput(spans) {
+    const index = (/** @type {number} */ offset) => this.#transcript.toStringIndex(offset);
+    return spans.map((span) => ({ ...span, start: index(span.start), end: index(span.end) }));
+  }
+
+  /**
+   * @param {number} segment
+   * @param {TimedWord[]} words
+   */
+  #addWords(segment, words) {
+    const waiting = this.#announced.find(({ number }) => number === segment);
+    if (waiting) waiting.words.push(...this.#inInput(words));
+    else this.#arriving?.addWords(this.#inInput(words));
+  }
+
   #nextSegment() {
-    const sentences = this.#announced.shift();
-    if (!sentences) throw speechError("playback_failed", "The server sent audio, and not its sentences.");
-    const transcript = this.#transcript;
-    const indexed = sentences.map(({ text, start, end }) => {
-      return { text, start: transcript.toStringIndex(start), end: transcript.toStringIndex(end) };
-    });
-    const segment = new Segment(this.#track, indexed, this.#secondsPerWeight);
-    return { segment, ends: sentences.map(({ end }) => end) };
+    const announced = this.#announced.shift();
+    if (!announced) throw speechError("playback_failed", "The server sent audio, and not its sentences.");
+    const segment = new Segment(this.#track, announced.sentences, this.#secondsPerWeight);
+    segment.addWords(announced.words);
+    return segment;
   }
 
   /** @param {() => ReturnType<Decoder["end"]>} step */
   async #decode(step) {
     try {
       const sound = await step();
-      this.#arriving?.segment.add(sound);
+      this.#arriving?.add(sound);
     } catch (cause) {
       throw speechError("playback_failed", "The audio could not be decoded.", false, cause);
     }
   }
 
   #lookAhead() {
-    const underWay = this.#announced.at(-1)?.at(-1)?.end ?? this.#arriving?.ends.at(-1) ?? this.#delivered;
-    const { isEnded, length } = this.#transcript;
-    this.#track.isNearlyComplete ||= isEnded && length - underWay <= NEARLY_COMPLETE_CHARS;
+    const underWay = this.#announced.at(-1)?.sentences.at(-1)?.end ?? this.#arriving?.end ?? this.#delivered;
+    const { isEnded, stringLength } = this.#transcript;
+    this.#track.isNearlyComplete ||= isEnded && stringLength - underWay <= NEARLY_COMPLETE_CHARS;
   }
 
   /**
-   * @param {Arriving} arriving
+   * @param {Segment} segment
    * @param {Usage} usage
    */
-  #completeSegment({ segment, ends }, usage) {
+  #completeSegment(segment, usage) {
     this.#arriving = undefined;
-    this.#delivered = ends.at(-1) ?? this.#delivered;
+    this.#delivered = segment.end ?? this.#delivered;
     this.#secondsPerWeight = (this.#secondsPerWeight + segment.complete()) / 2;
     this.#recovery.noteProgress();
     this.#track.emit("usage", usage);

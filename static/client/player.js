@@ -7,7 +7,7 @@ import { Resampler } from "./resampler.js";
 /**
  * A sound that the context has been told to play. `position` is where it begins among all the sounds, in seconds,
  * and `from` and `to` are on the context's clock.
- * @typedef {{ node: AudioBufferSourceNode, position: number, from: number, to: number }} ScheduledSound
+ * @typedef {{ node: AudioBufferSourceNode, sound: Sound, position: number, from: number, to: number }} ScheduledSound
  */
 
 const SCHEDULE_SECONDS = 3;
@@ -82,7 +82,12 @@ export class Player {
     return first.position + Math.max(0, Math.min(this.#now, first.to) - first.from);
   }
 
-  // Leaves out outputLatency: reading it can freeze Firefox.
+  /** Seconds from `position` to the ear, which wireless headphones make as long as a word. */
+  get latency() {
+    // Reading it can freeze Firefox.
+    return navigator.userAgent.includes("Firefox") ? 0 : (this.#device?.context.outputLatency ?? 0);
+  }
+
   get #now() {
     return this.#device?.context.currentTime ?? 0;
   }
@@ -143,6 +148,22 @@ export class Player {
     this.duration = position;
   }
 
+  /**
+   * Goes on from a later position, or from the end of the sound that it has.
+   * @param {number} position
+   */
+  skipTo(position) {
+    const sounds = [...this.#scheduled, ...this.#waiting];
+    const { duration } = this;
+    this.clear();
+    this.duration = duration;
+    for (const { sound, position: start } of sounds) {
+      const skipped = Math.max(0, Math.round((position - start) * sound.rate));
+      const rest = { samples: sound.samples.subarray(skipped), rate: sound.rate };
+      if (rest.samples.length) this.#waiting.push({ sound: rest, position: start + skipped / sound.rate });
+    }
+  }
+
   /** Schedules the next few seconds. Call it often. */
   pump() {
     while (this.#scheduled[0]?.to <= this.#now) this.#scheduled.shift();
@@ -150,17 +171,18 @@ export class Player {
     this.#ranAt = performance.now();
     while (this.#waiting.length && this.#nextFrame / this.sampleRate <= this.#now + SCHEDULE_SECONDS) {
       const [{ sound, position }] = this.#waiting.splice(0, 1);
-      const samples = this.#resampler.convert(sound);
-      if (samples.length) this.#schedule(this.#device, samples, position);
+      this.#schedule(this.#device, sound, position);
     }
   }
 
   /**
    * @param {Device} device
-   * @param {Float32Array<ArrayBuffer>} samples
+   * @param {Sound} sound
    * @param {number} position
    */
-  #schedule({ context, input }, samples, position) {
+  #schedule({ context, input }, sound, position) {
+    const samples = this.#resampler.convert(sound);
+    if (!samples.length) return;
     const { sampleRate } = this;
     const buffer = new AudioBuffer({ length: samples.length, sampleRate });
     buffer.copyToChannel(samples, 0);
@@ -176,7 +198,7 @@ export class Player {
     // If the page stalled just now, the sound starts late, and so it ends late.
     const firstFrame = Math.max(this.#nextFrame, Math.ceil(this.#now * sampleRate) + RENDER_AHEAD_FRAMES);
     this.#nextFrame = firstFrame + samples.length;
-    this.#scheduled.push({ node, position, from: firstFrame / sampleRate, to: this.#nextFrame / sampleRate });
+    this.#scheduled.push({ node, sound, position, from: firstFrame / sampleRate, to: this.#nextFrame / sampleRate });
   }
 
   #openDevice() {

@@ -1,14 +1,11 @@
 import { Connection } from "./connection.js";
-import { refused, speechError } from "./errors.js";
 import { canDecodeOpus } from "./opus.js";
+import { ticketFrom } from "./ticket.js";
 
-/** @import { Format, Limits, SpeakOptions, SpeechOptions, Ticket } from "../ticketsvc.js" */
+/** @import { Format, Limits, SpeakOptions, SpeechOptions } from "../ticketsvc.js" */
 /** @import { Emit } from "./track.js" */
 
 /** @typedef {SpeechOptions & SpeakOptions} Settings */
-
-const TICKET_MS = 30_000;
-const RETRYABLE_REFUSALS = ["rate_limited", "busy", "provider_unavailable", "restarting"];
 
 /** A session with the relay, from asking for its ticket until `start` has been sent. */
 export class Session {
@@ -79,28 +76,4 @@ function soundOf({ voice, speed, request, format, decoder }) {
 async function bestFormat(pendingLimits) {
   const [limits, canDecode] = await Promise.all([pendingLimits, canDecodeOpus()]);
   return canDecode && (limits?.formats?.includes("opus") ?? true) ? "opus" : "pcm";
-}
-
-/**
- * @param {SpeechOptions["getTicket"]} getTicket
- * @param {AbortSignal} signal
- * @returns {Promise<Ticket>}
- */
-async function ticketFrom(getTicket, signal) {
-  /** @param {unknown} cause */
-  const failed = (cause) => speechError("ticket_failed", "The page could not get a ticket.", false, cause);
-  let timer = 0;
-  const tooLate = new Promise((_, reject) => {
-    timer = setTimeout(() => reject(new Error("getTicket took too long.")), TICKET_MS);
-  });
-  let reply;
-  try {
-    reply = await Promise.race([getTicket({ signal }), tooLate]);
-  } catch (cause) {
-    throw failed(cause);
-  } finally {
-    clearTimeout(timer);
-  }
-  if (reply?.ticket && reply.url) return reply;
-  throw typeof reply?.code === "string" ? refused(reply, RETRYABLE_REFUSALS.includes(reply.code)) : failed(reply);
 }

@@ -4,6 +4,7 @@ import { OPUS_RATE } from "./opus.js";
 import { Player } from "./player.js";
 import { Session } from "./session.js";
 import { Speech } from "./speech.js";
+import { allowance } from "./ticket.js";
 
 /** @import { Speaker as Declared, SpeakerOptions, SpeakOptions, State, TurnOptions } from "../ticketsvc.js" */
 /** @import { Settings } from "./session.js" */
@@ -24,6 +25,7 @@ export class Speaker extends EventTarget {
   /** @type {Session | undefined} */
   #prepared;
   #timer = 0;
+  #cueTimer = 0;
   #player;
   #options;
 
@@ -85,6 +87,11 @@ export class Speaker extends EventTarget {
     setTimeout(() => this.#prepared === session && session.close(), PREPARED_MS);
   }
 
+  /** @type {Declared["allowance"]} */
+  async allowance(options = {}) {
+    return allowance(this.#settings(options).getTicket);
+  }
+
   unlock() {
     if (this.#line.length) return;
     this.#player.play();
@@ -101,6 +108,14 @@ export class Speaker extends EventTarget {
     this.#advance();
   }
 
+  /** @param {number} seconds */
+  skip(seconds) {
+    const track = this.#line[0]?.track;
+    if (!track || !(seconds > 0)) return;
+    this.#player.skipTo(this.#player.position + Math.min(seconds, track.duration - track.heard));
+    this.#advance();
+  }
+
   stop() {
     this.#stopAll();
     this.#advance();
@@ -114,13 +129,13 @@ export class Speaker extends EventTarget {
 
   /** @type {Declared["on"]} */
   on(name, listener) {
-    const passDetail = (/** @type {any} */ event) => listener(event.detail);
+    const passDetail = (/** @type {any} */ event) => listener(event.detail, event.at);
     this.addEventListener(name, passDetail);
     return () => this.removeEventListener(name, passDetail);
   }
 
   /** @type {Emit} */
-  #emit = (name, detail) => this.dispatchEvent(new CustomEvent(name, { detail }));
+  #emit = (name, detail, at) => this.dispatchEvent(Object.assign(new CustomEvent(name, { detail }), { at }));
 
   /** @param {SpeakOptions} options */
   #settings(options) {
@@ -151,7 +166,7 @@ export class Speaker extends EventTarget {
       this.#timer ||= setInterval(() => this.#advance(), TICK_MS);
     }
     const turn = this.#turn;
-    const speech = new Speech(source, this.#player, (name, detail) => turn === this.#turn && this.#emit(name, detail));
+    const speech = new Speech(source, this.#player, (...event) => turn === this.#turn && this.#emit(...event));
     this.#line.push(speech);
     signal?.addEventListener("abort", () => this.#abort(speech, signal.reason), { signal: speech.track.signal });
     this.#advance();
@@ -187,6 +202,14 @@ export class Speaker extends EventTarget {
     }
     for (const { track } of [...this.#line]) track.changes.notify();
     this.#updateState();
+    this.#wakeForNextCue();
+  }
+
+  /** The next tick would be too late for a word. */
+  #wakeForNextCue() {
+    clearTimeout(this.#cueTimer);
+    const wait = 1000 * (this.#line[0]?.track.untilNextCue ?? Infinity);
+    if (this.#state === "speaking" && wait < TICK_MS) this.#cueTimer = setTimeout(() => this.#advance(), wait);
   }
 
   /** A speech begins to load when the one before has nearly done so, and gets its place when that has. */

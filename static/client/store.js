@@ -1,18 +1,22 @@
 import { Speaker } from "./speaker.js";
+import { takeTurn } from "./turns.js";
 
 /** @import { SpeakerHook } from "../react.js" */
 /** @import { Outcome, SpeakerOptions, SpeakOptions, SpeechError, SpeechOptions, TurnOptions } from "../ticketsvc.js" */
 
-/** @typedef {Pick<SpeakerHook, "state" | "sentence" | "error">} Snapshot */
+/** @typedef {Pick<SpeakerHook, "state" | "sentence" | "word" | "error">} Snapshot */
+
+const SILENT = { sentence: null, word: null };
 
 /** A Speaker as a store that a component can subscribe to. Making one has no side effect. */
 export class SpeakerStore {
   /** @type {Snapshot} */
-  #snapshot = { state: "idle", sentence: null, error: null };
+  #snapshot = { state: "idle", ...SILENT, error: null };
   /** @type {Set<() => void>} */
   #subscribers = new Set();
   /** @type {"mounted" | "leaving" | "gone"} */
   #life = "mounted";
+  #getTicket = this.#latestGetTicket();
   #options;
 
   /** @type {Omit<SpeakerHook, keyof Snapshot | "speaker">} */
@@ -20,6 +24,7 @@ export class SpeakerStore {
     speak: (input, options) => this.#report(options, () => this.speaker.speak(input, this.#settings(options))),
     listen: (url, options) => this.#report(options, () => this.speaker.listen(url, options)),
     prepare: (options) => this.speaker.prepare(this.#settings(options)),
+    allowance: (options) => this.speaker.allowance(this.#settings(options)),
     unlock: () => this.speaker.unlock(),
     pause: () => this.speaker.pause(),
     resume: () => this.speaker.resume(),
@@ -30,8 +35,9 @@ export class SpeakerStore {
   constructor(options) {
     this.#options = options;
     this.speaker = new Speaker({ volume: options.volume, format: options.format });
-    this.speaker.on("state", (state) => this.#update(state === "idle" ? { state, sentence: null } : { state }));
-    this.speaker.on("sentence", (sentence) => this.#update({ sentence }));
+    this.speaker.on("state", (state) => this.#update(state === "idle" ? { state, ...SILENT } : { state }));
+    this.speaker.on("sentence", (sentence) => this.#update({ sentence, word: null }));
+    this.speaker.on("word", (word) => this.#update({ word }));
   }
 
   snapshot = () => this.#snapshot;
@@ -45,6 +51,7 @@ export class SpeakerStore {
   /** @param {SpeakerOptions} options */
   configure(options) {
     if (options.volume !== this.#options.volume) this.speaker.volume = options.volume ?? 1;
+    if (options.getTicket !== this.#options.getTicket) this.#getTicket = this.#latestGetTicket();
     this.#options = options;
   }
 
@@ -63,10 +70,12 @@ export class SpeakerStore {
   }
 
   /**
-   * One function, though a component makes a new one at each render, so that a prepared session still suits.
-   * @type {SpeechOptions["getTicket"]}
+   * Each is a new function, so a session that was prepared with an earlier one, as before a logout, is not used.
+   * @returns {SpeechOptions["getTicket"]}
    */
-  #getTicket = (context) => /** @type {SpeechOptions} */ (this.#options).getTicket(context);
+  #latestGetTicket() {
+    return (context) => /** @type {SpeechOptions} */ (this.#options).getTicket(context);
+  }
 
   /** @param {SpeakOptions | undefined} options */
   #settings(options) {
@@ -80,7 +89,8 @@ export class SpeakerStore {
   async #report(options, play) {
     // A handler may have been awaiting an answer when its component went away.
     if (this.#life === "gone") return "stopped";
-    this.#update(options?.queue ? { error: null } : { error: null, sentence: null });
+    this.#update(options?.queue ? { error: null } : { error: null, ...SILENT });
+    takeTurn(this.speaker);
     try {
       return await play();
     } catch (error) {

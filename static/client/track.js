@@ -1,14 +1,13 @@
+import { Cue, Cues } from "./cues.js";
 import { ROUNDING_SECONDS } from "./player.js";
 import { Changes } from "./waiting.js";
 
 /** @import { Sentence, Sound, SpeakerEvents } from "../ticketsvc.js" */
 /** @import { Player } from "./player.js" */
 
-/** @typedef {<Name extends keyof SpeakerEvents>(name: Name, detail: SpeakerEvents[Name]) => void} Emit */
-
 /**
- * A sentence, and the second of its track at which it begins. `at` may be corrected until then.
- * @typedef {{ sentence: Sentence, at: number }} Cue
+ * `at` is the second of the speech at which a sentence or a word begins.
+ * @typedef {<Name extends keyof SpeakerEvents>(name: Name, detail: SpeakerEvents[Name], at?: number) => void} Emit
  */
 
 /** The sound and sentences of one speech. A source fills it, and a Speaker gives it its place in the player. */
@@ -23,8 +22,7 @@ export class Track {
   #start;
   /** Kept until it begins to be heard, because its place may change. @type {{ sound: Sound, at: number }[]} */
   #sounds = [];
-  /** @type {Cue[]} */
-  #cues = [];
+  #cues = new Cues();
   #player;
 
   /**
@@ -80,16 +78,19 @@ export class Track {
     this.#player.pump();
   }
 
-  /** @param {Sentence} sentence */
-  cue(sentence, at = this.duration) {
-    const cue = { sentence, at };
-    this.#cues.push(cue);
+  /**
+   * @param {Sentence} sentence
+   * @param {string} [written] What a reader sees of it.
+   */
+  cue(sentence, at = this.duration, written = sentence.text) {
+    const cue = new Cue(sentence, at, written);
+    this.#cues.add(cue);
     return cue;
   }
 
   /** @param {Cue[]} cues */
   uncue(cues) {
-    this.#cues = this.#cues.filter((cue) => !cues.includes(cue));
+    this.#cues.remove(cues);
   }
 
   /**
@@ -114,11 +115,18 @@ export class Track {
     this.#start = undefined;
   }
 
-  /** Fires the `sentence` events that are due. */
+  /** Seconds until the next sentence or word reaches the ear. */
+  get untilNextCue() {
+    // The clock stops with the last sound, and so would never reach what is still on its way to the ear.
+    return this.#cues.nextAt - this.heard + (this.isDrained ? 0 : this.#player.latency);
+  }
+
+  /** Fires the `sentence` and `word` events that are due. */
   announce() {
-    while (!this.signal.aborted && this.#cues[0]?.at < this.heard) {
-      const [{ sentence }] = this.#cues.splice(0, 1);
-      this.emit("sentence", sentence);
+    while (!this.signal.aborted && this.untilNextCue < 0) {
+      const [{ sentence, at }, word] = this.#cues.take();
+      if (word) this.emit("word", word.word, word.at);
+      else this.emit("sentence", sentence, at);
     }
   }
 }

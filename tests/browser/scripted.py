@@ -1,6 +1,7 @@
 """A relay that sends what a test tells it to, for streams that the real one never produces on demand."""
 
 import contextlib
+import re
 import threading
 
 import msgpack
@@ -17,6 +18,19 @@ def segment(text, *sentences):
     """Announces some sentences of a text, or all of it as one."""
     spans = [(sentence, text.index(sentence)) for sentence in sentences or [text]]
     return {"event": "segment", "sentences": [{"text": it, "start": at, "end": at + len(it)} for it, at in spans]}
+
+
+def words(announced, *moments):
+    """Times the first words of an announced segment, as many as there are moments."""
+    found = [
+        {"start": it["start"] + word.start(), "end": it["start"] + word.end(), "sentence": i, "written": word.span()}
+        for i, it in enumerate(announced["sentences"])
+        for word in re.finditer(r"\w+", it["text"])
+    ]
+    return {
+        "event": "words",
+        "words": [it | {"at": at, "seconds": 0.1} for it, at in zip(found, moments, strict=False)],
+    }
 
 
 def audio(data, **fields):

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from tests.browser.scripted import FINISH, USAGE, audio, error, scripted_relay, segment, spoken
+from tests.browser.scripted import FINISH, USAGE, audio, error, scripted_relay, segment, spoken, words
 from tests.browser.sound import SECONDS_PER_CHAR, heard, noise, pattern_of, samples_of
 from tests.browser.waiting import load, segments, sentences, until
 from tests.support.processes import Provider, Service, free_port
@@ -60,18 +60,28 @@ def test_a_segment_that_is_cut_before_it_is_heard_is_replaced_unnoticed(page, si
     assert (heard(page), sentences(page)) == (samples_of(first + second), ["One.", "Two."])
 
 
-def test_a_segment_that_is_cut_while_it_is_heard_goes_on_from_the_cut_sentence(page, site):
-    text, playing, part = "Hi. This one is cut short. Bye.", threading.Event(), noise(22_050, 2)
-    cut = [segment(text, "Hi.", "This one is cut short.", "Bye."), audio(part), playing, 1012]
-    rest = [segment(text, "This one is cut short.", "Bye."), audio(SOUND), USAGE, FINISH]
-    with scripted_relay(site, cut, rest) as narrations:
+LETTERS = ["We support XML, PDF, SSH.", "Thanks.", "That is all."]
+
+
+@pytest.mark.parametrize(
+    ("moments", "whole"),
+    [([], 0), ([0, 0.1, 0.2, 0.3, 0.4, 9, 10], 0), ([0, 0.1, 0.2, 0.3, 0.4, 0.5, 10], 1)],
+    ids=["no timings", "cut in the first sentence", "cut in the second"],
+)
+def test_a_cut_segment_goes_on_only_from_what_is_known_to_be_whole(page, site, moments, whole):
+    text, playing, part = " ".join(LETTERS), threading.Event(), noise(8 * 8000, 2)
+    announced = segment(text, *LETTERS)
+    cut = [announced, words(announced, *moments), audio(part), playing, 1012]
+    rest = [segment(text, *LETTERS[whole:]), audio(SOUND), USAGE, FINISH]
+    with scripted_relay(site, cut, rest, rate=8000) as narrations:
         page.evaluate("text => void (outcome = say(text))", text)
         until(page, "events.sentence.length")
         playing.set()
-        assert page.evaluate("outcome") == "finished"
-    assert narrations[1]["from"] == len("Hi.")
-    assert heard(page) == samples_of(part + SOUND)
-    assert sentences(page) == ["Hi.", *["This one is cut short."] * 2, "Bye."]
+        until(page, "events.usage.length")
+        assert page.evaluate("speaker.skip(8), outcome") == "finished"
+    assert narrations[1]["from"] == len(" ".join(LETTERS[:whole]))
+    assert sentences(page)[whole - 3 :] == LETTERS[whole:]
+    assert len(page.evaluate("events.word")) == sum(at < 8 for at in moments)
 
 
 def test_a_cut_that_is_not_retried_is_reported_with_its_place(page, site):
@@ -80,8 +90,22 @@ def test_a_cut_that_is_not_retried_is_reported_with_its_place(page, site):
         failure = "({ code, resumeFrom }) => (window.failure = [code, resumeFrom])"
         page.evaluate(f"text => speaker.speak(text, {{ retries: 0 }}).catch({failure})", text)
     assert page.evaluate("failure") == ["restarting", 7]
-    assert page.evaluate("text => say(text, { from: failure[1] })", text) == "finished"
-    assert heard(page) == samples_of(SOUND * 2) + pattern_of("Two.")
+    for source in ("text", "new Response(text)"):
+        assert page.evaluate(f"text => say({source}, {{ from: failure[1] }})", text) == "finished"
+    assert heard(page) == samples_of(SOUND * 2) + pattern_of("Two.", "Two.")
+
+
+def test_it_waits_half_a_minute_for_a_restart_and_says_that_it_is_one(page, site):
+    page.clock.install()
+    page.evaluate("window.waited = 0; void speaker.on('retry', ({ seconds }) => (waited += seconds))")
+    with scripted_relay(site, [1012]):
+        tickets = [site.ticket_reply, {"ticket": "unused", "url": f"ws://127.0.0.1:{free_port()}"}]
+        page.evaluate("tickets => void say('Hi.', { getTicket: () => tickets.shift() })", tickets)
+        until(page, "events.retry.length")
+    while not page.evaluate("events.error.length"):
+        page.clock.fast_forward(6000)
+    assert 30 <= page.evaluate("waited") <= 36
+    assert set(page.evaluate("[...events.retry, ...events.error]")) == {"restarting"}
 
 
 def test_sessions_that_always_expire_too_soon_are_given_up(page, site):
@@ -113,7 +137,7 @@ def test_it_carries_on_across_a_restart(page, site, provider, tmp_path):
         until(page, "events.usage.length")
         service.terminate()
         page.evaluate("model.controller.enqueue('ing. After.'), model.controller.close()")
-        until(page, "events.retry.includes('ticket_failed')")
+        until(page, "events.retry.length > 1")
         service.start()
         assert page.evaluate("outcome") == "finished"
     assert " ".join(segments(page)) == "Before. During. After."

@@ -13,7 +13,7 @@ export class Transcript {
   /** Why the input ended early. @type {SpeechError | undefined} */
   error;
   isEnded = false;
-  /** Whether the input is one string. For a promise, this is known once it has `begun`. */
+  /** Whether the input is one string. For a promise, this is known once it has `reached` its start. */
   isWhole = false;
   /** The code points, which are what the relay counts. @type {string[]} */
   #characters = [];
@@ -35,12 +35,19 @@ export class Transcript {
     return this.#characters.length;
   }
 
+  /** Its length as a string. */
+  get stringLength() {
+    return this.length + this.#astral.length;
+  }
+
   /**
-   * Resolves once there is some text, or will be none.
+   * Resolves once there is some text past a string's index, or will be none. Gives the relay's offset for that index.
+   * @param {number} index
    * @param {AbortSignal} signal
    */
-  begun(signal) {
-    return this.#changes.until(() => this.isEnded || this.length, signal);
+  async reached(index, signal) {
+    await this.#changes.until(() => this.isEnded || this.stringLength > index, signal);
+    return index - this.#astral.filter((offset, before) => offset + before < index).length;
   }
 
   /**

@@ -10,7 +10,7 @@ const speaker = new Speaker({
   format: query.get("format") ?? undefined,
   getTicket: async () => (await fetch("/tts-ticket", { method: "POST" })).json(),
 });
-const events = { state: [], queue: [], sentence: [], usage: [], retry: [], error: [] };
+const events = { state: [], queue: [], sentence: [], word: [], usage: [], retry: [], error: [] };
 const wire = [];
 /** The text of each segment, and how far playback had come when it began to arrive. */
 const segments = [];

@@ -1,0 +1,53 @@
+"""When a Speaker reports sentences and words."""
+
+import threading
+
+import pytest
+
+from tests.browser.scripted import FINISH, USAGE, audio, scripted_relay, segment, words
+from tests.browser.sound import heard, noise, samples_of
+from tests.browser.waiting import sentences, until
+
+TEXT = "😀 A long first one. Hi."
+ANNOUNCED = segment(TEXT, "A long first one.", "Hi.")
+TIMED = words(ANNOUNCED, 0.05, 0.1, 0.15, 0.2, 0.3)
+SOUND = noise(44_100, 1)
+RECORD = """() => {
+    window.moments = [];
+    for (const name of ["sentence", "word"]) {
+        speaker.on(name, ({ text }, at) => moments.push({ text, at, heard: speaker.currentTime }));
+    }
+}"""
+
+
+@pytest.mark.parametrize("events", [[TIMED, audio(SOUND)], [audio(SOUND[:882]), TIMED, audio(SOUND[882:])]])
+def test_words_are_reported_as_they_are_heard_and_time_their_sentences(page, site, events):
+    page.evaluate(RECORD)
+    with scripted_relay(site, [ANNOUNCED, *events, USAGE, FINISH]):
+        assert page.evaluate("text => say(text)", TEXT) == "finished"
+    first, *moments = page.evaluate("moments")
+    assert first["text"] == "A long first one."
+    expected = [("A", 0.05), ("long", 0.1), ("first", 0.15), ("one", 0.2), ("Hi.", 0.3), ("Hi", 0.3)]
+    assert [(it["text"], it["at"]) for it in moments] == expected
+    assert all(it["heard"] >= it["at"] for it in moments)
+    assert page.evaluate("text => events.word.every((it) => text.slice(it.start, it.end) === it.text)", TEXT)
+
+
+def test_a_sentence_is_not_estimated_while_its_words_may_still_come(page, site):
+    asked = threading.Event()
+    with scripted_relay(site, [ANNOUNCED, words(ANNOUNCED, 0), audio(SOUND * 3), asked, USAGE, FINISH]):
+        page.evaluate("text => void (outcome = say(text))", TEXT)
+        until(page, "speaker.skip(1), speaker.currentTime > 2.99")
+        assert sentences(page) == ["A long first one."]
+        asked.set()
+        assert page.evaluate("outcome") == "finished"
+    assert sentences(page) == ["A long first one.", "Hi."]
+
+
+def test_skipping_goes_on_from_the_very_sample_and_reports_what_it_passed(page, site):
+    with scripted_relay(site, [ANNOUNCED, TIMED, audio(SOUND), USAGE, FINISH]):
+        page.evaluate("text => void (outcome = say(text), speaker.pause())", TEXT)
+        until(page, "events.usage.length")
+        assert page.evaluate("speaker.skip(0.5), [speaker.currentTime, events.word.length]") == [0.5, 5]
+        assert page.evaluate("speaker.resume(), outcome") == "finished"
+    assert heard(page) == samples_of(SOUND[44_100:])
