@@ -6,13 +6,18 @@ import time
 from collections import deque
 from typing import NamedTuple
 
+from ticketsvc.audio.silence import silence
 from ticketsvc.errors import Refusal
 from ticketsvc.protocol.narration import Narration
 from ticketsvc.scheduling.demand import FURTHEST_AHEAD
 from ticketsvc.speech.events import PlaylistEvent, Samples
+from ticketsvc.speech.narrated import SpokenSentence
+from ticketsvc.speech.pauses import Pauses
 from ticketsvc.speech.playlist import LARGEST_READ, TICK_SECONDS, Playlist
 from ticketsvc.text.pieces import PIECE_CHARS
+from ticketsvc.text.pronunciations import Pronunciations
 from ticketsvc.text.script import Script, Sentence
+from ticketsvc.text.sentences import SENTENCE_PAUSE
 
 USUAL_SECONDS_AHEAD = 6
 _PAUSE_SECONDS = 0.5
@@ -28,13 +33,29 @@ class SegmentStart(NamedTuple):
 class Narrator:
     """Like its playlist, it is driven by its reader, who waits on `playlist.changed`."""
 
-    def __init__(self, playlist: Playlist, narration: Narration, language: str | None) -> None:
+    def __init__(
+        self,
+        playlist: Playlist,
+        narration: Narration,
+        language: str | None,
+        pronunciations: Pronunciations | None = None,
+        pause_scale: float = 0,
+    ) -> None:
+        """`pause_scale` multiplies the pauses that the sentences want. With 0 the engine's own are left as they are."""
         self.playlist = playlist
+        self._language = language
+        self._pronunciations = pronunciations or Pronunciations()
+        self._pause_scale = pause_scale
+        self._pauses = Pauses()
+        self._next_pause = 0.0
+        self._pauses_due: dict[int, float] = {}
+        """For each segment that has had no sound yet, the silence wanted before it."""
+        self._ready: deque[PlaylistEvent] = deque()
         self.narration = narration
         self._script = Script(
             narration.markup, language, is_whole=narration.is_whole, opens_in_reasoning=narration.opens_in_reasoning
         )
-        self._sentences: deque[Sentence] = deque()
+        self._sentences: deque[SpokenSentence] = deque()
         self._sentence_chars = self._input_chars = self._input_size = self._read_chars = 0
         self._fed_at: float | None = None
         """When the last fragment came, until the stream has been quiet for long."""
@@ -46,7 +67,7 @@ class Narrator:
     @property
     def is_finished(self) -> bool:
         """Whether the input has ended, and all of it has been delivered."""
-        return self._script.is_finished and not self._sentences and self.playlist.is_idle
+        return self._script.is_finished and not (self._sentences or self._ready) and self.playlist.is_idle
 
     def add(self, fragment: str) -> None:
         self._script.add(fragment)
@@ -69,6 +90,7 @@ class Narrator:
         """Until this is first called, the listener is taken to play audio as it arrives."""
         self._heard, self._is_paused = seconds, is_paused
         self.playlist.report_buffered(max(0, self._delivered - seconds))
+        self._pauses.note_in_hand(self.playlist.seconds_in_hand)
         self.playlist.changed.set()
 
     def wind_up(self, refusal: Refusal) -> None:
@@ -78,14 +100,31 @@ class Narrator:
             self.playlist.changed.set()
 
     def take(self, most: int = LARGEST_READ) -> SegmentStart | PlaylistEvent | None:
+        if self._ready:
+            return self._ready.popleft()
         if self._ending is None and (started := self._begin_segment()):
             return started
         event = self.playlist.take(most)
         if isinstance(event, Samples):
-            self._delivered += len(event.data) / 2 / event.sample_rate
-        elif event is None and self._ending and self.playlist.is_idle and not self.is_finished:
+            return self._after_pause(event)
+        if event is None and self._ending and self.playlist.is_idle and not self.is_finished:
             raise self._ending
         return event
+
+    def _after_pause(self, samples: Samples) -> Samples:
+        """The samples, or the silence that has to go before them."""
+        first, wanted = samples, self._pauses_due.get(samples.segment)
+        if wanted is not None and (lacking := self._pauses.lacking(wanted, samples)) is not None:
+            del self._pauses_due[samples.segment]
+            if pause := silence(lacking, samples.sample_rate):
+                self._delivered += lacking
+                self.playlist.report_buffered(self.playlist.seconds_in_hand + lacking)
+                self._ready.append(samples)
+                first = samples._replace(data=pause)
+        self._delivered += len(samples.data) / 2 / samples.sample_rate
+        self._pauses.note_samples(samples)
+        self._pauses.note_in_hand(self.playlist.seconds_in_hand)
+        return first
 
     def _begin_segment(self) -> SegmentStart | None:
         playlist = self.playlist
@@ -105,9 +144,13 @@ class Narrator:
             self._ending = refusal
             return None
         sentences = [self._sentences.popleft() for _ in range(candidates.index(text) + 1)]
-        self._sentence_chars -= sum(len(sentence.text) for sentence in sentences)
+        self._sentence_chars -= sum(len(each.sentence.text) for each in sentences)
         playlist.size_to_come = self._size_to_come()
-        return SegmentStart(playlist.add(text), sentences)
+        segment = playlist.add(text)
+        if self._next_pause:
+            self._pauses_due[segment] = self._next_pause
+        self._next_pause = sentences[-1].sentence.pause * self._pause_scale
+        return SegmentStart(segment, [each.sentence for each in sentences])
 
     def _size_to_come(self) -> int:
         """About how many bytes of the input are in no segment yet."""
@@ -121,7 +164,9 @@ class Narrator:
             for sentence in self._script.read():
                 self._read_chars = sentence.end
                 if sentence.end > self.narration.start_at:
-                    self._sentences.append(sentence)
+                    self._sentences.append(
+                        SpokenSentence(sentence, self._pronunciations.apply(sentence.text, self._language))
+                    )
                     self._sentence_chars += len(sentence.text)
         if self._script.is_finished:
             self._read_chars = self._input_chars
@@ -158,14 +203,19 @@ class Narrator:
         return ahead <= USUAL_SECONDS_AHEAD or (ahead < FURTHEST_AHEAD and playlist.wants_to_look_ahead())
 
     def _candidates(self) -> list[str]:
-        """The first sentence, the first two, and so on, as far as a piece and the session's limit allow."""
+        """The first sentence, the first two, and so on, as far as a piece and the session's limit allow.
+
+        Silence can be added only between segments, so none runs on past a pause that an engine would not make.
+        """
         room = min(PIECE_CHARS, self.playlist.characters_left)
         candidates: list[str] = []
         text = ""
-        for sentence in self._sentences:
-            text += sentence.text
+        for sentence, respelled in self._sentences:
+            text += respelled.text
             if candidates and len(text) > room:
                 break
             candidates.append(text)
+            if self._pause_scale and sentence.pause > SENTENCE_PAUSE:
+                break
             text += sentence.gap
         return candidates

@@ -16,6 +16,7 @@ from ticketsvc.speech.encoded import Audio, EncodedSpeech
 from ticketsvc.speech.events import PlaylistEvent, Queued, SegmentEnd
 from ticketsvc.speech.narrator import Narrator, SegmentStart
 from ticketsvc.speech.playlist import Playlist
+from ticketsvc.text.script import Sentence
 from ticketsvc.web.session import Event
 
 QUEUED_SEGMENTS = 2_000
@@ -81,8 +82,7 @@ class KittaSpeech:
             case Audio() as audio:
                 return self._audio(audio)
             case SegmentStart(segment, sentences):
-                listed = [{"text": each.text, "start": each.start, "end": each.end} for each in sentences]
-                return {"event": "segment", "segment": segment, "sentences": listed}
+                return {"event": "segment", "segment": segment, "sentences": [_listed(each) for each in sentences]}
             case SegmentEnd() as end:
                 audio_bytes, self._audio_bytes = self._audio_bytes, 0
                 return {"event": "usage", **end._asdict(), "audio_bytes": audio_bytes}
@@ -150,7 +150,7 @@ class KittaSpeech:
         if self._claims.text_digest:  # its backend chose the words, so none may be hidden
             narration = narration._replace(markup="plain", is_whole=True, opens_in_reasoning=False)
         self.playlist.head_start = _HEAD_START_SECONDS
-        self._narrator = Narrator(self.playlist, narration, self._voice.language)
+        self._narrator = Narrator(self.playlist, narration, self._voice.language, pause_scale=1 / self._voice.speed)
 
     def _feed(self, narrator: Narrator, event: ClientEvent) -> None:
         match event.name:
@@ -175,3 +175,8 @@ class KittaSpeech:
             self._narrator = None
         elif self._narrator:
             self._narrate(self._narrator.narration._replace(start_at=0))
+
+
+def _listed(sentence: Sentence) -> Event:
+    listed = {"text": sentence.text, "start": sentence.start, "end": sentence.end}
+    return listed if sentence.written == sentence.text else listed | {"written": sentence.written}
