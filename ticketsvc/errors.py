@@ -60,19 +60,30 @@ class Refusal(Exception):
         *,
         status: int | None = None,
         budget: str | None = None,
+        period: str | None = None,
         renews_at: int | None = None,
     ) -> None:
-        """`budget` says whose has run out, if one has: the ticket's, session's, subject's, app's or service's."""
+        """`budget` says whose has run out, if one has: the ticket's, session's, subject's, app's or service's.
+
+        One that renews has a `period`, "day" or "month".
+        """
         super().__init__(message)
         self.code = code
         self.message = message
         self.close_code, usual_status, self.retryable = MAPPINGS[code]
         self.status = status or usual_status
         self.budget = budget
+        self.period = period
         self.renews_at = renews_at
 
     def as_fields(self) -> dict[str, str | int]:
-        fields = {"code": self.code.value, "message": self.message, "budget": self.budget, "renews_at": self.renews_at}
+        fields = {
+            "code": self.code.value,
+            "message": self.message,
+            "budget": self.budget,
+            "period": self.period,
+            "renews_at": self.renews_at,
+        }
         return {name: value for name, value in fields.items() if value is not None}
 
 

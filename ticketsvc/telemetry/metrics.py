@@ -44,3 +44,7 @@ class Metrics:
         self.http_limit = gauge("provider_request_limit", "A key's limit on them now; 0 while it rests", "key")
         self.budget = gauge("budget_characters", "An app's daily budget; the service's is under *", "app")
         self.budget_remaining = gauge("budget_remaining_characters", "What is left of it today", "app")
+        self.monthly_budget = gauge("monthly_budget_characters", "A monthly budget, likewise", "app")
+        self.monthly_budget_remaining = gauge("monthly_budget_remaining_characters", "What is left of it", "app")
+        self.spent = gauge("spent_characters", "An app's spending this day or month", "app", "period")
+        self.store_bytes = gauge("store_bytes", "The size of the database, and of readings' text and audio", "part")
