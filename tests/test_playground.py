@@ -201,9 +201,9 @@ def test_sentences_are_given_as_spoken_with_their_places(public):
 
 def test_sentences_are_bounded_in_size_and_rate(public):
     assert ask_for_sentences(public, text="x" * 10_001).json()["code"] == "limit_exceeded"
-    assert [ask_for_sentences(public, "192.0.2.25").status_code for _ in range(31)] == [200] * 30 + [429]
-    long_texts = [ask_for_sentences(public, "192.0.2.26", text="word " * 2_000) for _ in range(4)]
-    assert [reply.status_code for reply in long_texts] == [200, 200, 200, 429]
+    assert [ask_for_sentences(public, "192.0.2.25").status_code for _ in range(61)] == [200] * 60 + [429]
+    long_texts = [ask_for_sentences(public, "192.0.2.26", text="word " * 2_000) for _ in range(7)]
+    assert [reply.status_code for reply in long_texts] == [200] * 6 + [429]
 
 
 def test_the_voices_are_bounded_in_rate(public):

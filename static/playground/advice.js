@@ -1,9 +1,10 @@
 import { config } from "./config.js";
 import { counted } from "./dom.js";
+import { HOW_TO_GET_A_KEY } from "./snippets/files.js";
 
 /** @import { Budget } from "./budget.js" */
 
-/** @typedef {{ code: string, message?: string, budget?: string }} Failure */
+/** @typedef {{ code: string, message?: string, budget?: string, period?: string }} Failure */
 /** What happened, what to do next, and the id of the field to do it in. @typedef {[string, string, string?]} Advice */
 
 /** Fewer characters than this make no sentence worth trying. */
@@ -16,19 +17,20 @@ const forOperator = (advice) => (IS_PUBLIC ? "" : ` ${advice}`);
 /** @type {Record<string, Advice>} */
 const OF_THE_SERVICE = {
   no_text: ["There is nothing to say yet", "Type some text, or pick a sample.", "text"],
+  no_voice: ["There is no voice to speak with yet", "Wait for the list of voices, and pick one.", "voice-search"],
   nothing_spoken: ["There was nothing to read aloud", "Marks, emoji and code are left out. Add some words, or turn off Skip Markdown."],
   too_long: ["This text is too long", "Shorten it to fit the count under it, or pick a sample.", "text"],
-  app_key_needed: ["An app key is needed", "Paste one that starts with tsk_. To make one, run: ticketsvc keys create my-app", "app-key"],
-  app_key_malformed: ["That is not an app key", "An app key starts with tsk_. To make one, run: ticketsvc keys create my-app", "app-key"],
+  app_key_needed: ["An app key is needed", `Paste one that starts with tsk_. ${HOW_TO_GET_A_KEY}`, "app-key"],
+  app_key_malformed: ["That is not an app key", `An app key starts with tsk_. ${HOW_TO_GET_A_KEY}`, "app-key"],
   provider_key_needed: ["A provider key is needed", "Paste your provider's key, not an app key, or choose Relay.", "provider-key"],
   unauthorized: IS_PUBLIC
     ? ["The server withdrew this page's access", "Reload the page and try again."]
     : ["That app key was refused", "Check that it is whole, was made for this server and has not been revoked.", "app-key"],
   not_found: ["The reading's link has ended", "It expired or was deleted. Press Listen for a new one."],
-  ticket_expired: ["The ticket ran out before it was used", "Press Speak to get a new one."],
-  ticket_used: ["The ticket was already used", "Press Speak to get a new one."],
+  ticket_expired: ["The ticket ran out before it was used", "Try again, which gets a new one."],
+  ticket_used: ["The ticket was already used", "Try again, which gets a new one."],
   auth_timeout: ["The connection was too slow to start", "Check your connection, and try again."],
-  session_expired: ["The session reached its time limit", "Press Speak to start a new one."],
+  session_expired: ["The session reached its time limit", "Try again, which starts a new one."],
   forbidden: ["The server doesn't allow this", `Choose a listed voice, and use the page at ${config.baseUrl}/`],
   invalid_request: ["The request was not accepted", "The line below says why. Try a listed voice, with the settings as they began."],
   limit_exceeded: ["That is more than the server takes", "The line below names the limit."],
@@ -70,34 +72,37 @@ const OF_THE_PROVIDER = {
   playback_failed: OF_THE_SERVICE.playback_failed,
 };
 
-/** Each daily budget's name, and how its operator raises it. @type {Record<string, [string, string]>} */
+/** Whose each budget is, and how its operator raises it. @type {Record<string, (period: "daily" | "monthly") => [string, string]>} */
 const BUDGETS = {
-  subject: ["Your allowance for today", ""],
-  app: IS_PUBLIC
-    ? ["Today's allowance for all visitors", ""]
-    : ["This app's daily budget", " To raise it, run: ticketsvc apps set APP --daily-chars N"],
-  service: ["The whole server's daily budget", forOperator("TICKETSVC_DAILY_CHARS sets it.")],
+  subject: (period) => [IS_PUBLIC ? `Your ${period} allowance` : `The playground's ${period} allowance`, "TICKETSVC_SUBJECT_DAILY_CHARS sets it."],
+  app: (period) => [
+    IS_PUBLIC ? `The ${period} allowance for all visitors` : `This app's ${period} budget`,
+    `To raise it, run: ticketsvc apps set APP --${period}-chars N`,
+  ],
+  service: (period) => [`The whole server's ${period} budget`, `TICKETSVC_${period.toUpperCase()}_CHARS sets it.`],
 };
 
 /** @param {Budget} budget */
-export function renewalTime({ renews_at }) {
-  return new Date(1000 * renews_at).toLocaleTimeString([], { hour: "numeric", minute: "2-digit" });
+export function renewal({ renews_at, period }) {
+  const date = new Date(1000 * renews_at);
+  const time = `at ${date.toLocaleTimeString([], { hour: "numeric", minute: "2-digit" })}`;
+  return period === "month" ? `on ${date.toLocaleDateString("en", { day: "numeric", month: "long" })} ${time}` : time;
 }
 
 /** @param {Budget} budget @returns {Advice} */
 function ofBudget(budget) {
-  const [name, remedy] = BUDGETS[budget.whose];
-  if (budget.characters === 0) return [`${name} is zero`, `Nothing new can be spoken on it.${remedy}`];
-  const renewal = `renews at ${renewalTime(budget)}, your time.${remedy}`;
-  if (budget.remaining < USEFUL_CHARS) return [`${name} is used up`, `It ${renewal}`];
-  return [`${name} is too low for this text`, `Try one of up to ${counted(budget.remaining)} characters. It ${renewal}`];
+  const [name, remedy] = BUDGETS[budget.whose](budget.period === "month" ? "monthly" : "daily");
+  if (budget.characters === 0) return [`${name} is zero`, `Nothing new can be spoken on it.${forOperator(remedy)}`];
+  const renews = `It renews ${renewal(budget)}, your time.${forOperator(remedy)}`;
+  if (budget.remaining < USEFUL_CHARS) return [`${name} is used up`, renews];
+  return [`${name} is too low for this text`, `Try one of up to ${counted(budget.remaining)} characters. ${renews}`];
 }
 
-/** @param {Failure} failure @param {Budget | undefined} budget Today's, as it stands after the failure. @returns {Advice} */
+/** @param {Failure} failure @param {Budget | undefined} budget As it stands after the failure. @returns {Advice} */
 export function adviceOnService(failure, budget) {
   const { code } = failure;
   if (code === "quota_exceeded" && Object.hasOwn(BUDGETS, failure.budget ?? "app")) {
-    return budget ? ofBudget(budget) : ["Today's budget is too low for this text", "It renews at 00:00 UTC."];
+    return budget ? ofBudget(budget) : ["The budget is too low for this text", "The line below says which."];
   }
   return Object.hasOwn(OF_THE_SERVICE, code) ? OF_THE_SERVICE[code] : ["Something went wrong", "Try again."];
 }

@@ -4,19 +4,21 @@ import { byId, counted, make, setText, showFacts, showShare } from "./dom.js";
 import { clearNotice, showError } from "./notice.js";
 import { createReading, fetchListing } from "./service.js";
 import { embed } from "./snippets/pages.js";
-import { readingRequest } from "./snippets/programs.js";
+import { readingRequest } from "./snippets/shell.js";
 import { Transcript } from "./transcript.js";
 
 /** @import { Failure } from "./advice.js" */
 /** @import { BudgetMeter } from "./budget.js" */
 /** @import { Order } from "./settings.js" */
 
-/** @typedef {{ sentences: { text: string, seconds: number | null }[], paragraphs: number[], paid: number }} Listing */
+/** @typedef {{ text: string, written?: string, seconds: number | null }} ListedSentence */
+/** @typedef {{ sentences: ListedSentence[], paragraphs: number[], paid: number, spoken_characters: number }} Listing */
 /**
  * @typedef {object} Reading
  * @property {string} recipe Its text and settings, to tell whether the visitor has changed them.
  * @property {string} url
  * @property {number} expires_at
+ * @property {Listing} listing As it last came.
  * @property {HTMLElementTagNameMap["tts-player"]} player
  */
 
@@ -29,6 +31,7 @@ export class ArticleView {
   #reading;
   #isOpen = false;
   #request = new AbortController();
+  #transcript = new Transcript();
   #budget;
   #changed;
 
@@ -41,7 +44,6 @@ export class ArticleView {
       this.#changed();
       byId("text").focus();
     });
-    this.#showCost([], 0);
   }
 
   characterLimit() {
@@ -52,6 +54,7 @@ export class ArticleView {
   show(order) {
     const reading = this.#readingFor(order);
     if (!reading) this.#close();
+    this.#showCost(reading);
     document.body.classList.toggle("reading", this.#isOpen);
     return [embed(reading), readingRequest(order)];
   }
@@ -73,6 +76,7 @@ export class ArticleView {
       this.#changed();
       // It is closed again if the text or a setting has changed meanwhile.
       if (!this.#isOpen) return;
+      this.#transcript.resume();
       reading.player.play();
       byId("transcript").focus({ preventScroll: true });
     } catch (thrown) {
@@ -92,18 +96,19 @@ export class ArticleView {
   async #create(order, signal) {
     const { url, expires_at } = await createReading(fieldsOf(order), signal);
     const listing = await fetchListing(url, signal);
-    const transcript = new Transcript(listing);
-    this.#showCost(listing.sentences, listing.paid);
+    this.#transcript.show(listing);
 
     const player = make("tts-player", {});
+    const reading = { recipe: JSON.stringify(fieldsOf(order)), url, expires_at, listing, player };
     player.setAttribute("src", url);
     player.setAttribute("for", "transcript");
-    player.addEventListener("tts-progress", () => this.#updateCost(url, player));
-    player.addEventListener("tts-sentence", ({ detail }) => transcript.follow(detail.index));
+    player.toggleAttribute("no-dock");
+    player.addEventListener("tts-progress", () => this.#updateCost(reading));
+    player.addEventListener("tts-sentence", ({ detail }) => this.#transcript.follow(detail.index));
     player.addEventListener("tts-state", ({ detail }) => detail === "speaking" && clearNotice());
     player.addEventListener("tts-error", () => player.error && this.#playerFailed(player.error));
     byId("player").replaceChildren(player);
-    return (this.#reading = { recipe: JSON.stringify(fieldsOf(order)), url, expires_at, player });
+    return (this.#reading = reading);
   }
 
   #close() {
@@ -126,23 +131,25 @@ export class ArticleView {
     showError(error, await this.#budget.adviseOn(error));
   }
 
-  /** @param {string} url @param {Reading["player"]} player */
-  async #updateCost(url, player) {
+  /** @param {Reading} reading */
+  async #updateCost(reading) {
     // If this fails, so does the player, which says why.
-    const listing = await fetchListing(`${url}?to=1`).catch(() => undefined);
-    if (listing && player === this.#reading?.player) this.#showCost(player.sentences, listing.paid);
+    const { paid } = await fetchListing(`${reading.url}?to=1`).catch(() => reading.listing);
+    reading.listing.paid = Math.max(paid, reading.listing.paid);
+    this.#changed();
     await this.#budget.refresh();
   }
 
-  /** @param {Readonly<Listing["sentences"]>} sentences @param {number} paid */
-  #showCost(sentences, paid) {
-    const total = sentences.reduce((sum, { text }) => sum + [...text].length, 0);
-    const spoken = sentences.filter(({ seconds }) => seconds !== null).length;
+  /** @param {Reading | undefined} reading That of the text and settings on the page, once it has been made. */
+  #showCost(reading) {
+    const { paid = 0, spoken_characters: total = 0 } = reading?.listing ?? {};
+    const sentences = reading?.player.sentences ?? [];
+    const stored = sentences.filter(({ seconds }) => seconds !== null).length;
     setText("paid", counted(paid));
     setText("paid-of", total ? `of ${counted(total)} characters paid for` : "Nothing is paid for until somebody listens.");
     showShare("paid-meter", paid / (total || 1));
     showFacts("cost-facts", {
-      "Sentences stored": total ? `${counted(spoken)} of ${counted(sentences.length)}` : undefined,
+      "Sentences stored": sentences.length ? `${counted(stored)} of ${counted(sentences.length)}` : undefined,
       "Hearing them again": "free, for everyone",
     });
   }

@@ -1,15 +1,21 @@
-import { adviceOnService, renewalTime } from "./advice.js";
+import { adviceOnService, renewal } from "./advice.js";
 import { config } from "./config.js";
 import { counted, setText, showShare } from "./dom.js";
 import { fetchBudget } from "./service.js";
 
 /** @import { Failure } from "./advice.js" */
-/** The tightest daily budget. @typedef {{ whose: string, characters: number, remaining: number, renews_at: number }} Budget */
+/**
+ * The tightest budget.
+ * @typedef {{ whose: string, period: "day" | "month", characters: number, remaining: number, renews_at: number }} Budget
+ */
 
 /** @type {Record<string, string>} */
-const OWNERS = { subject: "your", app: config.mode === "public" ? "all visitors'" : "this app's", service: "the server's" };
+const OWNERS =
+  config.mode === "public"
+    ? { subject: "your", app: "all visitors'", service: "the server's" }
+    : { subject: "the playground's", app: "this app's", service: "the server's" };
 
-/** What is left of today, as the server counts it. */
+/** What is left to spend, as the server counts it. */
 export class BudgetMeter {
   #asked = 0;
 
@@ -34,11 +40,13 @@ export class BudgetMeter {
 
   /** @param {Budget | undefined} budget */
   #show(budget) {
-    if (!budget) return this.#write("No limit", "Neither this app nor the server has a daily budget.", 1);
+    if (!budget) return this.#write("No limit", "Neither this app nor the server has a budget.", 1);
     const { remaining, characters, whose } = budget;
-    const caption = `of ${OWNERS[whose]} ${counted(characters)} characters. Renews at ${renewalTime(budget)}.`;
+    const caption = `of ${OWNERS[whose]} ${counted(characters)} characters. Renews ${renewal(budget)}.`;
     this.#write(counted(remaining), caption, remaining / (characters || 1));
-    setText("left-today", `${counted(remaining)} left today`);
+    const when = budget.period === "month" ? "this month" : "today";
+    setText("ticket-heading", `Left ${when}`);
+    setText("left-today", `${counted(remaining)} left ${when}`);
   }
 
   /** @param {string} figure @param {string} caption @param {number} share */

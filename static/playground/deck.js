@@ -6,7 +6,9 @@ import { drawWaveform } from "./waveform.js";
 /** @import { Editor } from "./editor.js" */
 /** @import { Recording } from "./recording.js" */
 
-const REDRAW_MS = 60;
+const REDRAW_MS = 30;
+/** Live speech that is shorter than this grows from the left, and is not stretched to fit. */
+const SHORTEST_SPAN_SECONDS = 3;
 const STATUS = {
   idle: "Ready",
   loading: "Waiting for audio…",
@@ -33,7 +35,6 @@ export class Deck {
   #earlier;
   #replay = new Replay(() => this.#render());
   #waitingFor = "";
-  #retryCause = "";
   #timer = 0;
   #speaker;
   #editor;
@@ -49,18 +50,15 @@ export class Deck {
     });
     speaker.on("queue", (position) => this.#explainWait(position === null ? "" : `Number ${position} in the queue…`));
     speaker.on("retry", ({ error, attempt }) => {
-      // A server that has announced a restart is unreachable for a while, and the restart is still the cause.
-      this.#retryCause = RETRY_CAUSES[error.code] ?? (attempt > 1 ? this.#retryCause : "The connection was lost");
-      this.#explainWait(`${this.#retryCause}. Trying again (${attempt})…`);
+      this.#explainWait(`${RETRY_CAUSES[error.code] ?? "The connection was lost"}. Trying again (${attempt})…`);
     });
-    speaker.on("protocol", ({ frame }) => {
-      if (frame.event === "finish" && this.#recording && speaker.state !== "idle") this.#recording.isWhole = true;
-    });
-    speaker.on("sentence", (sentence) => this.#recording?.cues.push({ at: speaker.currentTime, sentence }));
+    speaker.on("protocol", ({ frame }) => speaker.state !== "idle" && this.#recording?.received(frame));
+    speaker.on("sentence", (sentence, at) => this.#recording?.cue(at, { sentence }));
+    speaker.on("word", (word, at) => this.#recording?.cue(at, { word }));
     byId("pause").addEventListener("click", () => this.#source[this.#source.state === "paused" ? "resume" : "pause"]());
     byId("stop").addEventListener("click", () => this.stop());
-    byId("replay").addEventListener("click", () => this.#replayFrom(0));
-    byId("seek").addEventListener("input", () => this.#replayFrom(Number(inputById("seek").value) / 100));
+    byId("replay").addEventListener("click", () => this.#playFrom(0));
+    byId("seek").addEventListener("input", () => this.#playFrom((this.#span * Number(inputById("seek").value)) / 100));
     byId("download").addEventListener("click", () => this.#download());
     new ResizeObserver(() => this.#render()).observe(byId("waveform"));
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#render());
@@ -70,13 +68,29 @@ export class Deck {
   load(recording) {
     if (this.#recording?.seconds) this.#earlier = this.#recording;
     this.#recording = recording;
+    recording.begin();
     this.#replay.stop();
   }
 
   stop() {
     // Audio that came early can be replayed, but its sentences were never timed.
-    if (this.#speaker.state !== "idle") this.#recording?.cues.push({ at: this.#speaker.currentTime + 1 });
-    this.#source.stop();
+    if (this.#isLive) this.#recording?.cue(this.#speaker.currentTime + 1, {});
+    this.#speaker.stop();
+    this.#replay.stop();
+  }
+
+  get #isLive() {
+    return this.#speaker.state !== "idle";
+  }
+
+  /** The seconds that the waveform's width stands for. */
+  get #span() {
+    return Math.max(this.#recording?.seconds ?? 0, this.#isLive ? SHORTEST_SPAN_SECONDS : 0);
+  }
+
+  /** Where the live speech is in the recording. */
+  get #liveTime() {
+    return this.#recording?.timeOf(this.#speaker.currentTime) ?? 0;
   }
 
   get #source() {
@@ -89,9 +103,19 @@ export class Deck {
     this.#render();
   }
 
-  /** @param {number} share */
-  #replayFrom(share) {
-    if (this.#recording) this.#replay.start(this.#recording.sounds, share * this.#recording.seconds);
+  /** Live speech waits while an earlier part is replayed, and takes over again where it was. @param {number} seconds */
+  #playFrom(seconds) {
+    const [recording, speaker] = [this.#recording, this.#speaker];
+    if (!recording) return;
+    if (!this.#isLive) return this.#replay.start(recording.between(seconds, Infinity), seconds);
+    const liveTime = this.#liveTime;
+    if (seconds < liveTime) {
+      speaker.pause();
+      return this.#replay.start(recording.between(seconds, liveTime), seconds, () => speaker.resume());
+    }
+    this.#replay.stop();
+    speaker.skip(Math.min(seconds, recording.seconds) - liveTime);
+    speaker.resume();
   }
 
   #download() {
@@ -102,11 +126,12 @@ export class Deck {
   }
 
   #render() {
-    const { state, currentTime } = this.#source;
+    const { state } = this.#source;
+    const currentTime = this.#source === this.#replay ? this.#replay.currentTime : this.#liveTime;
     const recording = this.#recording;
     const seconds = recording?.seconds ?? 0;
-    const [idle, live] = [state === "idle", this.#speaker.state !== "idle"];
-    const heard = idle || !seconds ? 0 : currentTime / seconds;
+    const [idle, live] = [state === "idle", this.#isLive];
+    const heard = idle || !seconds ? 0 : currentTime / this.#span;
     const isPartial = !live && seconds > 0 && !recording?.isWhole;
     byId("deck").dataset.state = state;
     setText("status", this.#status(state, isPartial));
@@ -114,11 +139,12 @@ export class Deck {
     setText("clock", `${clock(idle ? 0 : currentTime)} / ${clock(seconds)}`);
     byId("pause").ariaLabel = byId("pause").title = state === "paused" ? "Resume" : "Pause";
     for (const id of ["pause", "stop"]) this.#enable(id, !idle);
-    for (const id of ["replay", "download", "seek"]) this.#enable(id, !live && seconds > 0);
+    for (const id of ["replay", "download"]) this.#enable(id, !live && seconds > 0);
+    this.#enable("seek", seconds > 0);
     inputById("seek").value = String(100 * heard);
-    drawWaveform(/** @type {HTMLCanvasElement} */ (byId("waveform")), recording?.peaks ?? [], heard, live);
+    drawWaveform(/** @type {HTMLCanvasElement} */ (byId("waveform")), recording?.peaks ?? [], heard, seconds / this.#span);
     const following = !idle && recording?.text === this.#editor.text;
-    this.#editor.highlight(following ? recording.sentenceAt(currentTime) : undefined);
+    this.#editor.mark(following ? recording.spokenAt(currentTime) : {});
     clearTimeout(this.#timer);
     if (!idle) this.#timer = setTimeout(() => this.#render(), REDRAW_MS);
   }

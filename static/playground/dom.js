@@ -8,7 +8,7 @@ export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 export const chosen = (name) => /** @type {HTMLInputElement} */ (document.querySelector(`[name=${name}]:checked`)).value;
 
 /** @param {string} name @param {string} value */
-export const radioFor = (name, value) => /** @type {HTMLInputElement} */ (document.querySelector(`[name=${name}][value=${value}]`));
+export const radioFor = (name, value) => /** @type {HTMLInputElement} */ (document.querySelector(`[name=${name}][value="${value}"]`));
 
 /**
  * Makes an element. Strings among its children are only ever text.
@@ -28,6 +28,9 @@ export function setText(id, text) {
 
 /** @param {number} number */
 export const counted = (number) => number.toLocaleString("en");
+
+/** @param {number} number @param {string} noun */
+export const howMany = (number, noun) => `${counted(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 /** Fills a description list. @param {string} id @param {Record<string, string | undefined>} facts */
 export function showFacts(id, facts) {

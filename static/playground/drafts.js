@@ -2,11 +2,14 @@ import { config } from "./config.js";
 import { byId, make } from "./dom.js";
 
 /** @import { View } from "./config.js" */
+/** @import { Controls } from "./settings.js" */
+/** @import { VoiceChoice } from "./voices.js" */
 
-const STORAGE_KEY = "ticketsvc.drafts";
+/** A text, with the voice and settings that it last had. @typedef {{ text: string, voice?: VoiceChoice, controls?: Controls }} Draft */
+/** @typedef {Partial<Record<View, { current: Draft, setAside: Draft[] }>>} Stored */
+
+const STORAGE_KEY = "ticketsvc.playground";
 const LABEL_CHARS = 60;
-
-/** @typedef {Partial<Record<View, { text: string, setAside: string[] }>>} Stored */
 
 /** @returns {Stored} */
 function readStored() {
@@ -18,30 +21,30 @@ function readStored() {
   }
 }
 
-/** The visitor's own texts in each view. They outlast a sample, a reload and Back, and end with the tab. */
+/** The visitor's own drafts in each view. They outlast a sample, a reload and Back, and end with the tab. */
 export class Drafts {
   #stored = readStored();
   #restore;
 
-  /** @param {(text: string) => void} restore Puts a text that was set aside back in the editor. */
+  /** @param {(draft: Draft) => void} restore Puts a draft that was set aside back on the page. */
   constructor(restore) {
     this.#restore = restore;
   }
 
-  /** Lists a view's texts that were set aside, and gives the one in its editor. @param {View} view */
+  /** Lists a view's drafts that were set aside, and gives its current one. @param {View} view */
   open(view) {
-    const { text, setAside } = this.#of(view);
+    const { current, setAside } = this.#of(view);
     const buttons = setAside.map((draft) => {
-      const label = make("span", { dir: "auto" }, [...draft.trim().slice(0, 2 * LABEL_CHARS)].slice(0, LABEL_CHARS).join(""));
+      const label = make("span", { dir: "auto" }, [...draft.text.trim().slice(0, 2 * LABEL_CHARS)].slice(0, LABEL_CHARS).join(""));
       return make("button", { className: "draft", title: "Back to your text", onclick: () => this.#restore(draft) }, label);
     });
     byId("drafts").replaceChildren(...buttons);
-    return text;
+    return current;
   }
 
-  /** @param {View} view @param {string} text */
-  edit(view, text) {
-    this.#of(view).text = text;
+  /** @param {View} view @param {Draft} draft */
+  save(view, draft) {
+    this.#of(view).current = draft;
     try {
       sessionStorage.setItem(STORAGE_KEY, JSON.stringify(this.#stored));
     } catch {
@@ -49,17 +52,18 @@ export class Drafts {
     }
   }
 
-  /** Like `edit`, but what the visitor had written is set aside. @param {View} view @param {string} text */
-  replace(view, text) {
+  /** Sets aside what the visitor has written, before another text takes its place. @param {View} view @param {string} next */
+  makeRoom(view, next) {
     const drafts = this.#of(view);
-    const isOwn = drafts.text.trim() !== "" && !config.samples.some((sample) => sample.text === drafts.text);
-    drafts.setAside = [...new Set([...(isOwn ? [drafts.text] : []), ...drafts.setAside])].filter((draft) => draft !== text);
-    this.edit(view, text);
+    const { text } = drafts.current;
+    const isOwn = text.trim() !== "" && text !== next && !config.samples.some((sample) => sample.text === text);
+    drafts.setAside = [...(isOwn ? [drafts.current] : []), ...drafts.setAside.filter((it) => ![text, next].includes(it.text))];
     this.open(view);
   }
 
   /** @param {View} view */
   #of(view) {
-    return (this.#stored[view] ??= { text: config.samples.find((sample) => sample.view === view)?.text ?? "", setAside: [] });
+    const text = config.samples.find((sample) => sample.view === view)?.text ?? "";
+    return (this.#stored[view] ??= { current: { text }, setAside: [] });
   }
 }

@@ -1,17 +1,19 @@
-import { byId, counted, inputById, make } from "./dom.js";
+import { Mark } from "../marking/mark.js";
+import { byId, counted, inputById } from "./dom.js";
 
-/** @import { Sentence } from "../ticketsvc.js" */
+/** @import { Span, Spoken } from "./recording.js" */
 
 const LONG_TEXT = 240;
 /** A limit this high is shown only as the text nears it. */
 const ROOMY_LIMIT = 10_000;
 
-/** The text box. A copy of its text lies behind it, to carry the highlight and give it its height. */
+/** The text box. A copy of its text lies behind it, to carry the marks and give it its height. */
 export class Editor {
   #box = inputById("text");
-  /** @type {Sentence | undefined} */
-  #sentence;
-  #fed = Infinity;
+  #copy = byId("backdrop").appendChild(new Text());
+  #marks = { unfed: new Mark("unfed", 0), sentence: new Mark("tts-sentence", 0), word: new Mark("tts-word", 1) };
+  /** @type {Spoken} */
+  #spoken = {};
 
   constructor() {
     this.#box.addEventListener("input", () => this.#reset());
@@ -41,34 +43,40 @@ export class Editor {
     count.classList.toggle("over", characters > limit);
   }
 
-  /** @param {Sentence | undefined} sentence */
-  highlight(sentence) {
-    if (sentence === this.#sentence) return;
-    this.#sentence = sentence;
-    this.#paint();
-    const [mark, scroller] = [byId("backdrop").querySelector("mark"), byId("editor")];
-    if (mark) scroller.scrollTo({ top: mark.offsetTop - scroller.clientHeight / 3 });
+  /** @param {Spoken} spoken */
+  mark({ sentence, word }) {
+    if (sentence === this.#spoken.sentence && word === this.#spoken.word) return;
+    const isNewSentence = sentence !== this.#spoken.sentence;
+    this.#spoken = { sentence, word };
+    this.#marks.sentence.moveTo(this.#rangesOf(sentence));
+    this.#marks.word.moveTo(this.#rangesOf(word));
+    const [[range], scroller] = [this.#marks.sentence.ranges, byId("editor")];
+    if (!range || !isNewSentence) return;
+    const top = range.getBoundingClientRect().top - byId("backdrop").getBoundingClientRect().top;
+    scroller.scrollTo({ top: top - scroller.clientHeight / 3 });
   }
 
   /** Dims the text beyond what has been fed so far. @param {number} length */
   showFed(length) {
-    this.#fed = length;
-    this.#paint();
+    const unfed = length < this.text.length ? { start: length, end: this.text.length } : undefined;
+    this.#marks.unfed.moveTo(this.#rangesOf(unfed));
+    byId("editor").classList.toggle("feeding", Boolean(unfed));
   }
 
   #reset() {
-    this.#sentence = undefined;
+    // The last space keeps an empty last line open.
+    this.#copy.data = `${this.text} `;
     byId("editor").classList.toggle("long", this.text.length > LONG_TEXT);
+    this.mark({});
     this.showFed(Infinity);
   }
 
-  #paint() {
-    const { text } = this;
-    const { start = 0, end = 0 } = this.#sentence ?? {};
-    const mark = this.#sentence ? [make("mark", {}, text.slice(start, end))] : [];
-    const unfed = make("span", { className: "unfed" }, text.slice(this.#fed));
-    // The last space keeps an empty last line open.
-    byId("backdrop").replaceChildren(text.slice(0, start), ...mark, text.slice(end, this.#fed), unfed, " ");
-    byId("editor").classList.toggle("feeding", this.#fed < text.length);
+  /** @param {Span | undefined} span */
+  #rangesOf(span) {
+    if (!span) return [];
+    const range = new Range();
+    range.setStart(this.#copy, span.start);
+    range.setEnd(this.#copy, span.end);
+    return [range];
   }
 }

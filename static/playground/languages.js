@@ -15,15 +15,17 @@ const SCRIPTS = {
 };
 /** One of their characters says about as much as three letters do. */
 const SYLLABIC = ["Hans", "Jpan", "Kore"];
-const SAMPLED_CHARS = 600;
 
 /** @typedef {{ code: string, name: string }} Script */
 
+/** @param {string} text */
+export const hasSeveralScripts = (text) => Object.values(SCRIPTS).filter(({ letters }) => letters.test(text)).length > 1;
+
 /** The writing system of most of a text. @param {string} text @returns {Script | undefined} */
 export function scriptOf(text) {
-  const sample = [...text.slice(0, SAMPLED_CHARS)];
+  const characters = [...text];
   const shares = Object.entries(SCRIPTS).map(([code, { name, letters }]) => {
-    const count = sample.filter((character) => letters.test(character)).length;
+    const count = characters.filter((character) => letters.test(character)).length;
     return { code, name, weight: SYLLABIC.includes(code) ? 3 * count : count };
   });
   const [most] = shares.toSorted((a, b) => b.weight - a.weight);

@@ -7,6 +7,8 @@ export class Replay {
   #player = new Player(() => this.#advance());
   #from = 0;
   #timer = 0;
+  /** @type {(() => void) | undefined} */
+  #ended;
   #changed;
 
   /** @param {() => void} changed */
@@ -24,15 +26,12 @@ export class Replay {
     return this.#from + this.#player.position;
   }
 
-  /** @param {Sound[]} sounds @param {number} from */
-  start(sounds, from) {
+  /** @param {Sound[]} sounds @param {number} from The second of the recording at which they begin. @param {() => void} [ended] */
+  start(sounds, from, ended) {
     this.stop();
     this.#from = from;
-    let skip = from;
-    for (const { samples, rate } of sounds) {
-      this.#player.add({ samples: samples.subarray(Math.max(0, Math.round(skip * rate))), rate });
-      skip -= samples.length / rate;
-    }
+    this.#ended = ended;
+    for (const sound of sounds) this.#player.add(sound);
     this.#timer = setInterval(() => this.#advance(), 50);
     this.resume();
   }
@@ -58,6 +57,8 @@ export class Replay {
   #advance() {
     if (!this.#timer) return;
     this.#player.pump();
-    if (this.#player.position >= this.#player.duration) this.stop();
+    if (this.#player.position < this.#player.duration) return;
+    this.stop();
+    this.#ended?.();
   }
 }

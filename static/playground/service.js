@@ -8,6 +8,8 @@ import { inputById } from "./dom.js";
 
 const APP_KEY_PREFIX = "tsk_";
 const IS_PUBLIC = config.mode === "public";
+/** A private page's speech has this subject, so that the admin page can show and revoke it. It lists readings anyway. */
+const SUBJECT = "playground";
 const REPLY_MS = 30_000;
 
 /** An error with a code, as a Speaker's and the server's have. @param {string} code */
@@ -61,7 +63,7 @@ async function call(path, { key, body, signal = AbortSignal.timeout(REPLY_MS) })
  */
 export async function fetchTicket(voice, sample, signal) {
   if (IS_PUBLIC) return call("/playground/tickets", { body: { voice, sample: sample?.id }, signal });
-  return call("/v1/tickets", { key: credential(), body: { voices: [voice], text: sample?.text }, signal });
+  return call("/v1/tickets", { key: credential(), body: { subject: SUBJECT, voices: [voice], text: sample?.text }, signal });
 }
 
 /**
@@ -81,7 +83,7 @@ export function fetchListing(url, signal) {
 }
 
 /**
- * @param {string} text @param {string} markup @param {AbortSignal} signal
+ * @param {string} text @param {string} markup @param {AbortSignal} [signal]
  * @returns {Promise<{ text: string, start: number, end: number }[]>}
  */
 export async function fetchSentences(text, markup, signal) {
@@ -90,18 +92,17 @@ export async function fetchSentences(text, markup, signal) {
 
 /** @returns {Promise<Budget | undefined>} */
 export async function fetchBudget() {
-  return (await call("/playground/budget", { key: credential() })).budget ?? undefined;
+  const query = IS_PUBLIC || document.body.dataset.view === "article" ? "" : `?subject=${SUBJECT}`;
+  return (await call(`/playground/budget${query}`, { key: credential() })).budget ?? undefined;
 }
 
-/** @param {AbortSignal} signal @returns {Promise<Voice[]>} */
+/** @param {AbortSignal} signal @returns {Promise<{ items: Voice[], partial: boolean }>} */
 export async function fetchVoices(signal) {
   const key = credential();
-  const voices = [];
-  for (let page = 1, pages = 1; page <= pages; page++) {
+  const replies = [];
+  for (let page = 1; page <= (replies.at(-1)?.totalPages ?? 1); page++) {
     const path = `/api/open/v1/voices?page=${page}&pageSize=1000&includePersonal=true`;
-    const reply = await call(IS_PUBLIC ? "/playground/voices" : path, { key, signal });
-    voices.push(reply.items);
-    pages = reply.totalPages ?? 1;
+    replies.push(await call(IS_PUBLIC ? "/playground/voices" : path, { key, signal }));
   }
-  return voices.flat();
+  return { items: replies.flatMap(({ items }) => items), partial: replies.some(({ partial }) => partial) };
 }

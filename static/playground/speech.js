@@ -4,16 +4,17 @@ import { config } from "./config.js";
 import { Deck } from "./deck.js";
 import { protocol } from "./direct/protocols.js";
 import { DirectSocket } from "./direct/socket.js";
-import { chosen } from "./dom.js";
+import { chosen, setText } from "./dom.js";
 import { wordByWord } from "./feed.js";
 import { Inspector } from "./inspector.js";
 import { showError, showNotice } from "./notice.js";
 import { Recording } from "./recording.js";
 import { failure, fetchSentences, fetchTicket, providerKey } from "./service.js";
 import { element, page } from "./snippets/pages.js";
-import { curl, node, python } from "./snippets/programs.js";
+import { node, python } from "./snippets/programs.js";
+import { curl } from "./snippets/shell.js";
 
-/** @import { SpeakOptions } from "../ticketsvc.js" */
+/** @import { Format, SpeakOptions, SpeechError } from "../ticketsvc.js" */
 /** @import { Failure } from "./advice.js" */
 /** @import { BudgetMeter } from "./budget.js" */
 /** @import { SourceSentence } from "./direct/socket.js" */
@@ -24,8 +25,6 @@ import { curl, node, python } from "./snippets/programs.js";
 /** @type {Record<string, (order: Order) => SourceFile[]>} */
 const SNIPPETS = { page, element, python, node, curl };
 const UNREACHABLE = "The provider could not be reached directly";
-/** Someone is watching, so a failure is shown within seconds. */
-const RELAY_RETRIES = 4;
 
 /** The sample that a text-bound ticket can cover. Such a ticket takes its text whole, and reads it as plain. @param {Order} order */
 function boundSample({ text, isStreamed }) {
@@ -37,14 +36,18 @@ const asReply = ({ code, message = "" }) => ({ code, message });
 
 /** Live speech, through the relay or straight from the provider. */
 export class SpeechView {
-  #speaker = new Speaker({ voice: config.defaultVoice });
+  #speaker = new Speaker();
   #inspector = new Inspector(this.#speaker);
   #deck;
   #editor;
   #budget;
+  #changed;
+  /** A speech that failed part of the way through. @type {{ order: string, recording: Recording, from: number } | undefined} */
+  #broken;
 
-  /** @param {Editor} editor @param {BudgetMeter} budget */
-  constructor(editor, budget) {
+  /** @param {Editor} editor @param {BudgetMeter} budget @param {() => void} changed */
+  constructor(editor, budget, changed) {
+    this.#changed = changed;
     this.#editor = editor;
     this.#budget = budget;
     this.#deck = new Deck(this.#speaker, editor);
@@ -60,7 +63,12 @@ export class SpeechView {
 
   /** @param {Order} order */
   show(order) {
+    setText("speak-label", this.#brokenOff(order) ? "Continue" : "Speak");
     return SNIPPETS[chosen("snippet")](order);
+  }
+
+  unlock() {
+    this.#speaker.unlock();
   }
 
   stop() {
@@ -75,6 +83,16 @@ export class SpeechView {
   }
 
   /** @param {Order} order */
+  #brokenOff(order) {
+    return this.#broken?.order === JSON.stringify(order) ? this.#broken : undefined;
+  }
+
+  /** @param {Order} order @param {Format} format */
+  #recordingFor(order, format) {
+    return this.#brokenOff(order)?.recording ?? new Recording(format, order.text);
+  }
+
+  /** @param {Order} order */
   async #speakByRelay(order, preface = "") {
     /** @type {SpeakOptions["getTicket"]} */
     const getTicket = async ({ signal }) => {
@@ -82,27 +100,21 @@ export class SpeechView {
       if (reply.ticket) this.#inspector.ticket(reply);
       return reply;
     };
-    /** @type {Failure | undefined} */
-    let restart;
-    const unwatch = this.#speaker.on("retry", ({ error, attempt }) => {
-      if (attempt === 1 || error.code === "restarting") restart = error.code === "restarting" ? error : undefined;
-    });
     this.#inspector.begin(false);
     try {
       if ([...order.text].length > this.characterLimit(order)) throw failure("too_long");
-      await this.#speak(order, new Recording(order.format, order.text), { getTicket, retries: RELAY_RETRIES });
+      await this.#speak(order, this.#recordingFor(order, order.format), { getTicket });
     } catch (thrown) {
       const error = /** @type {Failure} */ (thrown);
-      const cause = (/^(ticket|connection)_failed$/.test(error.code) && restart) || error;
-      showError(cause, await this.#budget.adviseOn(cause), preface);
-    } finally {
-      unwatch();
+      showError(error, await this.#budget.adviseOn(error), preface);
     }
   }
 
   /** @param {Order} order */
   async #speakDirectly(order) {
-    const recording = new Recording(protocol.format, order.text);
+    const { name, url } = /** @type {NonNullable<typeof config.kitta>} */ (config.kitta);
+    const recording = this.#recordingFor(order, protocol.format);
+    const secondsBefore = recording.seconds;
     const observe = this.#inspector.begin(true);
     /** Unset while it is still our own server that is being asked. @type {SourceSentence[] | undefined} */
     let sentences;
@@ -112,9 +124,10 @@ export class SpeechView {
         getTicket: ({ signal }) =>
           fetchSentences(order.text, order.markup, signal).then((found) => {
             sentences = found;
-            return { ticket, url: config.providerUrl };
+            return { ticket, url };
           }, asReply),
-        openSocket: () => new DirectSocket(sentences ?? [], () => recording.seconds, observe),
+        openSocket: () => new DirectSocket(url, sentences ?? [], () => recording.seconds - secondsBefore, observe),
+        voice: order.voice.replace(`${name}/`, ""),
         retries: 0,
       });
     } catch (thrown) {
@@ -127,11 +140,21 @@ export class SpeechView {
   }
 
   /** @param {Order} order @param {Recording} recording @param {SpeakOptions} route */
-  async #speak({ text, voice, speed, request, markup, isStreamed }, recording, route) {
-    const editor = this.#editor;
-    const input = isStreamed ? wordByWord(text, (length) => editor.text === text && editor.showFed(length)) : text;
+  async #speak(order, recording, route) {
+    const { text, voice, speed, request, markup, isStreamed } = order;
+    const [editor, from] = [this.#editor, this.#brokenOff(order)?.from];
+    const input = isStreamed && !from ? wordByWord(text, (length) => editor.text === text && editor.showFed(length)) : text;
     this.#deck.load(recording);
-    const outcome = await this.#speaker.speak(input, { voice, speed, request, markup, decoder: recording, ...route });
-    if (outcome === "empty") throw failure("nothing_spoken");
+    this.#broken = undefined;
+    this.#changed();
+    try {
+      const outcome = await this.#speaker.speak(input, { voice, speed, request, markup, from, decoder: recording, ...route });
+      if (outcome === "empty" && !from) throw failure("nothing_spoken");
+    } catch (error) {
+      const { resumeFrom } = /** @type {SpeechError} */ (error);
+      if (resumeFrom) this.#broken = { order: JSON.stringify(order), recording, from: resumeFrom };
+      this.#changed();
+      throw error;
+    }
   }
 }

@@ -1,18 +1,23 @@
 import { config } from "./config.js";
 import { byId, counted, inputById, make, setText } from "./dom.js";
-import { isWrittenIn, namesOf, scriptOf } from "./languages.js";
+import { isWrittenIn, namesOf } from "./languages.js";
 import { fetchVoices } from "./service.js";
 
 /** @import { Failure } from "./advice.js" */
 /** @import { Script } from "./languages.js" */
-/** @typedef {{ voiceId: string, title?: string, description?: string, primaryLanguage?: string, languages?: string[] }} Voice */
+/**
+ * @typedef {{ voiceId: string, provider?: string, title?: string, description?: string, primaryLanguage?: string,
+ *   languages?: string[] }} Voice
+ */
+/** @typedef {{ voice: Voice, isPicked: boolean }} VoiceChoice */
 
-const MOST_SHOWN = 100;
-const VOICE_ID = /^[\da-f]{8}[\da-f-]{24,28}$/;
+const NO_VOICE = { voiceId: "", title: "No voice yet" };
+const MOST_OF_A_PROVIDER = 100;
+const VOICE_ID = /^[\w./:+|-]+$/;
 const [FIRST_RETRY_MS, LONGEST_RETRY_MS] = [1000, 10_000];
 /** Why there is no list, where asking again would not help. @type {Record<string, string>} */
 const KEY_TROUBLE = {
-  app_key_needed: "Enter an app key to list the provider's voices.",
+  app_key_needed: "Enter an app key to list the voices.",
   app_key_malformed: "That is not an app key, which starts with tsk_.",
   unauthorized: "That app key was refused. Check that it is whole and has not been revoked.",
 };
@@ -20,13 +25,17 @@ const KEY_TROUBLE = {
 /** @param {Voice} voice */
 const languagesOf = (voice) => [...new Set([voice.primaryLanguage, ...(voice.languages ?? [])])].filter(Boolean).map(String);
 
+/** A voice that is not listed says whose it is by its id. @param {Voice} voice */
+export const providerOf = ({ provider, voiceId }) =>
+  provider ?? config.providers.find((name) => voiceId.startsWith(`${name}/`)) ?? config.providers[0];
+
 /** Lets "espanol" find "Español". @param {string} text */
 const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
 /** The searchable list of voices, which follows the text's language until the visitor picks one. */
 export class VoiceList {
   /** @type {Voice} */
-  selected = { voiceId: config.defaultVoice, title: "Default voice" };
+  selected = config.defaultVoice ?? NO_VOICE;
   /** @type {{ voice: Voice, words: string }[]} */
   #entries = [];
   #isPicked = false;
@@ -39,11 +48,22 @@ export class VoiceList {
   constructor(changed) {
     this.#changed = changed;
     byId("voice-search").addEventListener("input", () => this.#render());
+    byId("voice-provider").addEventListener("input", () => this.#render());
     byId("use-suggested").addEventListener("click", () => {
       this.#select(this.#suggestion());
       this.#changed();
     });
-    this.#show([this.selected]);
+    this.#render();
+  }
+
+  /** @returns {VoiceChoice} */
+  get choice() {
+    return { voice: this.selected, isPicked: this.#isPicked };
+  }
+
+  set choice({ voice, isPicked }) {
+    this.#isPicked = isPicked;
+    this.#select(voice);
   }
 
   /** Fetches the list, and goes on trying through an outage. */
@@ -52,9 +72,11 @@ export class VoiceList {
     const { signal } = (this.#loading = new AbortController());
     for (let wait = FIRST_RETRY_MS; !signal.aborted; wait = Math.min(2 * wait, LONGEST_RETRY_MS)) {
       try {
-        this.#show(await fetchVoices(signal));
-        setText("voices-trouble", "");
-        return this.#changed();
+        const { items, partial } = await fetchVoices(signal);
+        this.#show(items, !partial);
+        setText("voices-trouble", partial ? "Some voices are missing so far. Trying again…" : "");
+        this.#changed();
+        if (!partial) return;
       } catch (failure) {
         if (signal.aborted) return;
         const { code } = /** @type {Failure} */ (failure);
@@ -77,11 +99,11 @@ export class VoiceList {
 
   /**
    * Changes to a voice that can read the text, or says that the chosen one may not.
-   * @param {string} text @param {string} [language] The text's, where that is known.
+   * @param {Script | undefined} script The text's. @param {string} [language] The text's, where that is known.
    */
-  suit(text, language) {
+  suit(script, language) {
     if (language && !this.#isPicked) this.prefer(language);
-    this.#script = scriptOf(text);
+    this.#script = script;
     if (!this.#isPicked && !this.#canRead(this.selected)) this.#select(this.#suggestion());
     const fits = this.#canRead(this.selected);
     byId("mismatch").hidden = fits;
@@ -101,41 +123,48 @@ export class VoiceList {
 
   #suggestion() {
     const suited = this.#entries.map(({ voice }) => voice).filter((voice) => languagesOf(voice).length && this.#canRead(voice));
-    return suited.find(({ voiceId }) => voiceId === config.defaultVoice) ?? suited.at(0);
+    return suited.find(({ voiceId }) => voiceId === config.defaultVoice?.voiceId) ?? suited.at(0);
   }
 
   /** @param {Voice | undefined} voice */
   #select(voice) {
     if (!voice) return;
     this.selected = voice;
-    inputById("voice-search").value = "";
+    inputById("voice-search").value = inputById("voice-provider").value = "";
     this.#render();
   }
 
-  /** @param {Voice[]} voices */
-  #show(voices) {
+  /** @param {Voice[]} voices @param {boolean} isWhole */
+  #show(voices, isWhole) {
     this.#entries = voices.map((voice) => {
-      const words = [voice.title, voice.description, voice.voiceId, ...languagesOf(voice).flatMap(namesOf)];
+      const words = [voice.title, voice.description, voice.voiceId, voice.provider, ...languagesOf(voice).flatMap(namesOf)];
       return { voice, words: folded(words.join(" ")) };
     });
-    const unlisted = this.#isPicked ? this.selected : voices[0];
-    this.selected = voices.find(({ voiceId }) => voiceId === this.selected.voiceId) ?? unlisted ?? this.selected;
+    const { selected } = this;
+    // A visitor may use only listed voices, alone or with stand-ins. An app may use any, listed or not.
+    const isRefused = config.mode === "public" && isWhole && config.providers.includes(providerOf(selected));
+    const other = isRefused || !selected.voiceId ? voices[0] : undefined;
+    this.selected = voices.find(({ voiceId }) => voiceId === selected.voiceId) ?? other ?? selected;
     this.#render();
   }
 
   #render() {
-    const query = folded(inputById("voice-search").value.trim());
-    const terms = query.split(/\s+/);
+    const [query, provider] = [inputById("voice-search").value.trim(), inputById("voice-provider").value];
+    const terms = folded(query).split(/\s+/);
     const found = this.#entries.filter(({ words }) => terms.every((term) => words.includes(term))).map(({ voice }) => voice);
-    if (!found.length && VOICE_ID.test(query)) found.push({ voiceId: query, title: "Use this voice id", description: query });
-    const shown = found.slice(0, MOST_SHOWN);
-    if (found.indexOf(this.selected) >= MOST_SHOWN) shown[0] = this.selected;
+    const shown = (provider ? [provider] : config.providers).flatMap((name) =>
+      found.filter((voice) => providerOf(voice) === name).slice(0, MOST_OF_A_PROVIDER),
+    );
+    if (!query && !provider && !shown.some(({ voiceId }) => voiceId === this.selected.voiceId)) shown.unshift(this.selected);
+    byId("no-voices").hidden = shown.length > 0;
+    const total = this.#entries.length;
+    setText("voice-count", shown.length < total ? `${shown.length} of ${counted(total)}` : total ? counted(total) : "");
+    if (!shown.length && config.mode === "private" && VOICE_ID.test(query)) {
+      shown.push({ voiceId: query, title: query, description: "An id or an alias that is not listed" });
+    }
     const list = byId("voices");
     list.replaceChildren(...shown.map((voice) => this.#row(voice)));
     list.scrollTop = (list.querySelector(":checked")?.parentElement?.offsetTop ?? 0) - list.clientHeight / 3;
-    byId("no-voices").hidden = found.length > 0;
-    const total = this.#entries.length;
-    byId("voice-count").textContent = shown.length < total ? `${shown.length} of ${counted(total)}` : counted(total);
   }
 
   /** @param {Voice} voice */
@@ -143,14 +172,17 @@ export class VoiceList {
     const [language = ""] = languagesOf(voice);
     const checked = voice.voiceId === this.selected.voiceId;
     const radio = make("input", { type: "radio", name: "voice", value: voice.voiceId, checked });
-    radio.addEventListener("input", () => {
+    // A click on the voice that is already selected is a choice too. The arrow keys also fire this.
+    radio.addEventListener("click", () => {
       this.selected = voice;
       this.#isPicked = true;
+      this.#changed();
     });
     const badge = make("span", { className: "badge", ariaHidden: "true" }, language.slice(0, 2) || "♪");
     badge.style.setProperty("--hue", String([...voice.voiceId].reduce((hue, c) => (hue * 31 + c.charCodeAt(0)) % 360, 0)));
     const about = [namesOf(language)[0], voice.description].filter(Boolean).join(" · ");
     const title = make("b", { dir: "auto" }, voice.title || voice.voiceId);
-    return make("label", { className: "voice" }, radio, badge, make("span", {}, title, make("small", {}, about)));
+    const provider = config.providers.length > 1 ? make("span", { className: "provider" }, providerOf(voice)) : "";
+    return make("label", { className: "voice" }, radio, badge, make("span", {}, title, make("small", {}, about)), provider);
   }
 }

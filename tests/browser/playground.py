@@ -6,6 +6,9 @@ from tests.browser.waiting import until
 
 
 class Playground:
+    MARKED = "((name) => [...(CSS.highlights.get(name) ?? [])].join(''))"
+    """A function that gives a highlight's text."""
+
     def __init__(self, page, server, *, app_key=None, view="speech"):
         self.page = page
         self.text = page.get_by_role("textbox", name="Text", exact=True)
@@ -34,6 +37,20 @@ class Playground:
 
     def wait_for_sound(self, seconds=0.2):
         until(self.page, f"secondsOfSound > {seconds}")
+
+    def marked(self, name="tts-sentence"):
+        return self.page.evaluate(self.MARKED, name)
+
+    def wait_for_mark(self, text, name="tts-sentence"):
+        until(self.page, f"{self.MARKED}({name!r}).includes({text!r})")
+
+    def watch_marks(self, name):
+        """From now on, the page's `marks` lists each text that the highlight has had."""
+        watch = f"window.marks = new Set(); setInterval(() => marks.add({self.MARKED}({name!r})), 5)"
+        self.page.evaluate(f"() => {{ {watch} }}")
+
+    def marks(self):
+        return self.page.evaluate("[...marks].filter(Boolean)")
 
     def go_direct(self, key):
         self.choose("Direct")

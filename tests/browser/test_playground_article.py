@@ -36,6 +36,22 @@ def test_a_long_text_is_paid_for_only_as_it_is_heard(tab, service):
     expect(tab.locator("tts-player")).to_have_attribute("state", "idle")
 
 
+def test_after_a_change_the_transcript_follows_and_the_cost_starts_afresh(tab, service):
+    playground = Playground(tab, service, app_key=service.key, view="article")
+    playground.listen("\n\n".join(f"Here is line {n}." for n in range(200)))
+    until(tab, PLAYING)
+    tab.evaluate("document.querySelector('tts-player').currentTime = 30")
+    until(tab, "transcript.scrollTop > 500")
+    expect(tab.locator("#paid")).not_to_have_text("0")
+    tab.get_by_role("radio", name="British English").check()
+    expect(tab.locator("#paid")).to_have_text("0")
+    playground.listen()
+    for line in 1, 150:
+        until(tab, PLAYING)
+        tab.evaluate(f"for (let n = 0; n < {line}; n++) document.querySelector('tts-player').forward()")
+        expect(tab.locator("#transcript").get_by_text(f"Here is line {line + 3}.")).to_be_in_viewport()
+
+
 def test_the_embed_code_and_the_server_s_request_are_for_the_same_reading(tab, service, site):
     playground = Playground(tab, service, app_key=service.key, view="article")
     playground.listen("It's one short article. " * 9)
@@ -63,7 +79,7 @@ def test_a_visitor_stays_within_the_caps(tab, provider, tmp_path):
         expect(tab.locator("#left-today")).to_have_text("5 left today")
         playground.button("Edit the text").click()
         playground.listen("This one can't be paid for.")
-        expect(playground.notice).to_contain_text("Your allowance for today is used up")
+        expect(playground.notice).to_contain_text("Your daily allowance is used up")
 
 
 def test_each_view_keeps_its_own_text_and_leaving_one_silences_it(tab, demo):

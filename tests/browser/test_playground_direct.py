@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.playground import Playground
-from tests.browser.waiting import until
 from tests.support.processes import Service, wait_until
 from ticketsvc.protocol.limits import TEST_VOICE
 
@@ -40,7 +39,7 @@ def test_it_speaks_the_service_s_sentences_and_sends_the_key_to_the_provider_alo
     playground.go_direct(provider.key)
     before = len(provider.stats()["billed"])
     playground.speak("😀 Straight **there**. No ticket is needed for this one at all.")
-    until(metered, "document.querySelector('mark')?.textContent === 'No ticket is needed for this one at all.'")
+    playground.wait_for_mark("No ticket is needed for this one at all.")
     playground.wait_for_sound()
     expect(playground.steps_reached()).to_have_text(STEPS)
     assert [each["characters"] for each in provider.stats()["billed"][before:]] == [15, 40]
@@ -99,7 +98,7 @@ def test_word_by_word_is_spoken_before_the_text_has_ended(direct):
     direct.page.get_by_role("switch", name="Word by word").check()
     direct.speak("The first is short. " + "More words follow it. " * 100)
     direct.wait_for_sound(0.1)
-    expect(direct.page.locator(".unfed")).not_to_be_empty()
+    assert direct.marked("unfed")
 
 
 def test_a_refused_provider_key_is_no_reason_to_fall_back(direct):

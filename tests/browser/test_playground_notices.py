@@ -23,7 +23,7 @@ def test_a_visitor_always_sees_what_is_left_of_today(metered, provider, tmp_path
         expect(playground.notice).to_contain_text("Try one of up to 12 characters")
         playground.hear("Twelve of it")
         playground.speak("One more")
-        expect(playground.notice).to_contain_text(re.compile(r"Your allowance for today is used up.*renews at \d"))
+        expect(playground.notice).to_contain_text(re.compile(r"Your daily allowance is used up.*renews at \d"))
         expect(playground.notice).not_to_contain_text("Try")
         expect(left).to_have_text("0")
         assert playground.download().suggested_filename == "speech.wav"

@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.playground import Playground
-from tests.browser.waiting import until
 from ticketsvc.web.samples import SAMPLES
 
 STEPS = ["Ticket", "Connect", "Authenticated", "Ready", "First audio", "Usage", "Finish"]
@@ -35,7 +34,7 @@ def test_the_demo_speaks_at_one_click_and_shows_how(public):
     expect(page.locator("#log")).to_contain_text("token: [hidden]")
     expect(page.locator("#log")).not_to_contain_text("Hello")
     expect(page.locator("#limits")).to_contain_text("this sample only")
-    expect(page.locator("mark")).to_contain_text("This page is speaking to you")
+    public.wait_for_mark("This page is speaking to you")
     assert reply.value.json()["ticket"] not in page.content()
 
 
@@ -59,7 +58,7 @@ def test_pause_resume_and_stop_by_keyboard(public):
     keyboard.press("Escape")
     expect(public.button("Stop")).to_be_disabled()
     expect(public.button("Speak")).to_be_focused()
-    expect(public.page.locator("mark")).to_have_count(0)
+    assert not public.marked()
 
 
 def test_the_waveform_is_drawn_and_replay_is_free(public):
@@ -71,27 +70,21 @@ def test_the_waveform_is_drawn_and_replay_is_free(public):
     page.on("websocket", lambda socket: requests.append(socket))
     page.evaluate("secondsOfSound = 0")
     public.button("Replay").click()
-    until(page, "document.querySelector('mark')?.textContent === 'And again.'")
+    public.wait_for_mark("And again.")
     public.wait_for_sound()
     assert not requests
 
 
 def test_word_by_word_reads_a_chat_answer_without_its_marks(private):
-    private.page.evaluate("""() => {
-        window.marked = new Set();
-        window.dimmed = false;
-        new MutationObserver(() => {
-            marked.add(document.querySelector("mark")?.textContent);
-            dimmed ||= Boolean(document.querySelector(".unfed").textContent);
-        }).observe(backdrop, { childList: true });
-    }""")
+    private.watch_marks("tts-sentence")
     private.button("Chat answer").click()
     expect(private.page.get_by_role("switch", name="Word by word")).to_be_checked()
-    private.hear()
-    marked = " ".join(private.page.evaluate("[...marked].filter(Boolean)"))
+    private.speak()
+    private.wait_for_mark("That is all", "unfed")
+    expect(private.button("Replay")).to_be_enabled()
+    marked = " ".join(private.marks())
     assert "2. Steep the leaves for 2.5 minutes." in marked
     assert not re.search("think|brew|##", marked)
-    assert private.page.evaluate("dimmed")
 
 
 def test_every_sample_fits_the_text_box_on_a_desktop(public):
@@ -162,6 +155,62 @@ def test_a_text_can_be_had_back_after_a_sample_a_reload_and_back(public, demo):
     expect(public.text).to_have_value("My first words.")
     page.get_by_role("button", name="A line of my own.").click()
     expect(public.text).to_have_value(long)
+
+
+def test_a_text_comes_back_with_its_voice_and_settings(public, demo):
+    page = public.page
+
+    def expect_mine():
+        expect(public.text).to_have_value("Guten Tag.")
+        expect(page.get_by_role("radio", name="German")).to_be_checked()
+        expect(page.get_by_label("Speed")).to_have_value("1.5")
+        expect(page.get_by_role("radio", name="wav")).to_be_checked()
+        expect(page.get_by_role("switch", name="Word by word")).to_be_checked()
+
+    public.text.fill("Guten Tag.")
+    page.get_by_role("radio", name="German").check()
+    page.get_by_label("Speed").fill("1.5")
+    public.choose("wav")
+    page.get_by_role("switch", name="Word by word").check()
+    public.button("中文").click()
+    page.get_by_label("Speed").fill("0.5")
+    public.button("Guten Tag.").click()
+    expect_mine()
+    page.reload()
+    expect_mine()
+    page.get_by_role("link", name="Article").click()
+    page.get_by_role("radio", name="French").check()
+    page.go_back()
+    expect_mine()
+
+
+def test_the_voice_is_chosen_by_what_will_be_spoken(public):
+    page = public.page
+    mandarin = page.get_by_role("radio", name="Mandarin").get_attribute("value")
+    for text in "详见[快速入门](https://example.com/zh-cn/tutorial/index.html)。", "<think>Keep it short.</think>好。":
+        public.text.fill("Hello.")
+        public.text.fill(text)
+        with page.expect_request("**/playground/tickets") as request:
+            public.text.press("Control+Enter")
+        assert request.value.post_data_json["voice"] == mandarin
+    page.get_by_role("switch", name="Skip Markdown").uncheck()
+    expect(page.get_by_role("radio", name="American")).to_be_checked()
+
+
+def test_a_click_on_the_selected_voice_is_a_choice(public):
+    mandarin = public.page.get_by_role("radio", name="Mandarin")
+    public.text.fill("春天到了。")
+    mandarin.click()
+    public.text.fill("Spring has come.")
+    expect(public.page.locator("#mismatch")).to_be_visible()
+    expect(mandarin).to_be_checked()
+
+
+def test_private_speech_has_a_subject(private, service):
+    before = service.usage(subject="playground")["characters"]
+    private.hear("Mine alone.")
+    assert service.usage(subject="playground")["characters"] - before == len("Mine alone.")
+    expect(private.page.locator("#left-of")).to_contain_text("the playground's 100,000")
 
 
 def test_the_voice_follows_the_text_until_one_is_picked(public):

@@ -15,7 +15,7 @@ from ticketsvc.builtin.voices import OTHER_VOICE
 
 AWKWARD = 'It\'s "odd": </script> <!-- x --> &amp; $(echo) `id` ${x} {y} \\n 春 and\nJSON\nmore.'
 LONG = "".join(f"This is sentence **number {number}** of a text that is long. " for number in range(1000, 1120))
-SETTINGS = {"model_id": OTHER_VOICE, "speed": 1.5, "chunk_length": 120, "latency": "normal"}
+SETTINGS = {"model_id": OTHER_VOICE, "speed": 1.5, "chunk_length": 120, "latency": "normal", "format": "pcm"}
 PROGRAMS = {"Python": sys.executable, "Node": "node", "curl": "sh"}
 QUICK = SECONDS_PER_CHAR / 4
 
@@ -32,14 +32,14 @@ def service(tmp_path_factory):
 def save(metered, service, tmp_path):
     """Saves a snippet's files, and returns the name of the one to run."""
 
-    def save(language, text, *, clean=False):
+    def save(language, text, *, clean=False, audio_format="mp3"):
         playground = Playground(metered, service, app_key=service.key)
         playground.text.fill(text)
         metered.get_by_role("radio", name="British English").check()
         metered.get_by_role("switch", name="Skip Markdown").set_checked(clean)
         metered.get_by_label("Speed").fill("1.5")
         metered.get_by_label("Chunk length").fill("120")
-        playground.choose("normal", language)
+        playground.choose("normal", audio_format, language)
         files = playground.code()
         assert service.key not in str(files)
         for name, code in files.items():
@@ -57,18 +57,52 @@ def run(language, name, folder, key):
     return subprocess.run([PROGRAMS[language], name], cwd=folder, env=env, capture_output=True, text=True, timeout=60)
 
 
-@pytest.mark.parametrize("language", PROGRAMS)
-@pytest.mark.parametrize(("text", "clean"), [(AWKWARD, False), (LONG, True)], ids=["awkward", "long"])
-def test_a_program_writes_all_of_the_speech_to_a_file_that_plays(save, service, tmp_path, language, text, clean):
+def seconds_of(path):
+    bare = {"format": "s16le", "options": {"sample_rate": "44100"}} if path.suffix == ".pcm" else {}
+    with av.open(str(path), **bare) as file:
+        assert file.format.name == {".opus": "ogg", ".pcm": "s16le"}.get(path.suffix, path.suffix[1:])
+        return sum(frame.samples / frame.sample_rate for frame in file.decode(audio=0))
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "audio_format"),
+    [
+        ("Python", AWKWARD, "opus"),
+        ("Python", LONG, "wav"),
+        ("Node", AWKWARD, "wav"),
+        ("Node", LONG, "pcm"),
+        ("curl", AWKWARD, "opus"),
+        ("curl", LONG, "mp3"),
+    ],
+    ids=lambda value: {AWKWARD: "awkward", LONG: "long"}.get(value),
+)
+def test_a_program_writes_all_of_the_speech_in_the_format(save, service, tmp_path, language, text, audio_format):
     before, spoken = service.usage()["characters"], len(text.replace("**", ""))
-    name = save(language, text, clean=clean)
-    keyless = run(language, name, tmp_path, "")
-    assert (keyless.returncode != 0, "ticketsvc keys create" in keyless.stderr) == (True, True)
-    done = run(language, name, tmp_path, service.key)
+    done = run(language, save(language, text, clean=text is LONG, audio_format=audio_format), tmp_path, service.key)
     assert done.returncode == 0, done.stderr
     assert service.usage()["characters"] - before == pytest.approx(spoken, rel=0.03)
-    with av.open(str(tmp_path / "speech.mp3")) as file:
-        assert sum(frame.samples / frame.sample_rate for frame in file.decode(audio=0)) > 0.95 * spoken * QUICK / 1.5
+    assert seconds_of(tmp_path / f"speech.{audio_format}") > 0.95 * spoken * QUICK / 1.5
+
+
+@pytest.mark.parametrize("language", PROGRAMS)
+def test_a_program_that_fails_says_why_in_a_line_and_leaves_the_last_file(save, service, tmp_path, language):
+    name, file = save(language, "Hello."), tmp_path / "speech.mp3"
+    file.write_text("The last speech.")
+    broke = service.cli("keys", "create", "broke", "--daily-chars", 0)
+    failures = [(run(language, name, tmp_path, key), why) for key, why in [("tsk_no", "not known"), (broke, "budget")]]
+    failures.append((run(language, name, tmp_path, ""), "ticketsvc keys create"))
+    (tmp_path / name).write_text((tmp_path / name).read_text().replace(str(service.port), str(free_port())))
+    failures.append((run(language, name, tmp_path, service.key), "connect"))
+    for done, why in failures:
+        assert (done.returncode != 0, why in done.stderr, done.stderr.count("\n") <= 3) == (True,) * 3, done.stderr
+    assert [(each, each.read_text()) for each in tmp_path.glob("speech*")] == [(file, "The last speech.")]
+
+
+def test_the_demo_s_snippets_advise_a_key_that_it_takes(tab, demo):
+    playground = Playground(tab, demo)
+    playground.choose("Python")
+    code = playground.code()["speak.py"]
+    assert ("keys create" in code, f"{demo.url}/admin" in code) == (False, True)
 
 
 @pytest.mark.parametrize(("language", "button"), [("Page", "Speak"), ("Element", "Listen")])
@@ -77,7 +111,7 @@ def test_a_page_speaks_from_the_server_that_comes_with_it(save, metered, service
     env = environment() | {"APP_KEY": service.key, "PORT": str(port)}
     sent = []
     metered.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(msgpack.unpackb(frame))))
-    with Process(tmp_path, ["node", save(language, AWKWARD)], port, env) as site:
+    with Process(tmp_path, ["node", save(language, AWKWARD, audio_format="pcm")], port, env) as site:
         metered.goto(site.url)
         assert metered.evaluate("document.characterSet") == "UTF-8"
         metered.get_by_role("button", name=button).click()

@@ -7,8 +7,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from ticketsvc.access.claims import Claims
+from ticketsvc.access.claims import Claims, read_subject
 from ticketsvc.access.throttles import PerMinute
+from ticketsvc.config.providers import KITTA
 from ticketsvc.config.settings import Settings
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.plumbing.asgi import json_response, read_fields
@@ -53,19 +54,31 @@ def routes(settings: Settings) -> list[Route]:
 async def page(runtime: Runtime, request: Request) -> Response:
     settings = runtime.settings
     base = base_url(request, settings)
+    kitta = next((provider for provider in settings.providers if provider.kind == KITTA), None)
     config = {
         "mode": settings.playground,
         "baseUrl": base,
-        "providerUrl": settings.provider_ws_url,
+        "hasAdminPage": settings.admin_token is not None,
+        "providers": [provider.name for provider in settings.providers],
+        "kitta": kitta and {"name": kitta.name, "url": settings.provider_ws_url},
         "maxChars": {"relay": _ticket_chars(settings), "direct": _DIRECT_CHARS, "article": _reading_chars(settings)},
-        "defaultVoice": settings.voice_names.for_clients(settings.voice_names.default or ""),
+        "defaultVoice": _default_voice(settings),
         "samples": [sample._asdict() for sample in SAMPLES.values()],
     }
     # Tickets and links name the public address, which need not be the one that the page was opened at.
     service = origin_of(base)
-    sockets = f"ws{service.removeprefix('http')} {origin_of(settings.provider_ws_url)}"
-    policy = f"media-src 'self' {service}; connect-src 'self' {service} {sockets}"
+    sockets = [f"ws{service.removeprefix('http')}", *([origin_of(settings.provider_ws_url)] if kitta else [])]
+    policy = f"media-src 'self' blob: {service}; connect-src 'self' {service} {' '.join(sockets)}"
     return html_page("playground.html", policy, base=urlsplit(base).path, config=config)
+
+
+def _default_voice(settings: Settings) -> dict[str, str] | None:
+    """As an item of a voice list. There is none if the first provider's list is to supply it."""
+    names = settings.voice_names
+    if names.default is None:
+        return None
+    providers = dict.fromkeys(names.split(voice)[0].name for voice in names.default.split("|"))
+    return {"voiceId": names.for_clients(names.default), "title": "Default voice", "provider": " or ".join(providers)}
 
 
 class _FreeRoutes:
@@ -74,18 +87,18 @@ class _FreeRoutes:
     def __init__(self) -> None:
         self._budget_requests = PerMinute(600)
         self._voice_requests = PerMinute(120)
-        self._texts_of_one = PerMinute(30)
+        self._texts_of_one = PerMinute(60)
         self._texts_of_all = PerMinute(300)
 
     async def budget(self, runtime: Runtime, request: Request) -> Response:
-        """The tightest daily budget of a visitor, or on a private page of an app."""
+        """The tightest daily budget of a visitor, or on a private page of an app and any subject that it names."""
         settings = runtime.settings
         self._budget_requests.count(client_address(request), _TOO_OFTEN)
         if settings.playground == "public":
             visitor = _visitor(settings, request)
             claims = Claims(PLAYGROUND_APP, None, subject=visitor, daily_chars=settings.playground_visitor_chars)
         else:
-            claims = await identify_app(runtime, request)
+            claims = (await identify_app(runtime, request))._replace(subject=read_subject(Fields(request.query_params)))
         await runtime.meter.settling.wait(1)  # so that a refund which the caller has seen is counted
         now = runtime.database.now()
         left = await runtime.database.report(ledger.tightest, claims.app, claims.subject, claims.budgets(settings), now)
@@ -97,10 +110,11 @@ class _FreeRoutes:
 
     async def voices(self, runtime: Runtime, request: Request) -> Response:
         self._voice_requests.count(client_address(request), _TOO_OFTEN)
-        return json_response({"items": await runtime.voices.listed(personal=False)})
+        items = await runtime.voices.listed(personal=False)
+        return json_response({"items": items, "partial": not runtime.voices.is_whole})
 
     async def sentences(self, runtime: Runtime, request: Request) -> Response:
-        """For the direct route, whose user has a provider key and no credential of ours."""
+        """What would be spoken of a text: to choose a voice for it, and for the direct route. Neither has a ticket."""
         self._count_text(request)
         body = await read_fields(request)
         body.allow_only(("text", "markup"))
@@ -160,10 +174,12 @@ def _count_request(runtime: Runtime, request: Request) -> None:
 
 
 async def _public_voice(runtime: Runtime, body: Fields) -> str:
-    wanted = required(body.identifier("voice"), "voice")
-    voice = (await runtime.voices.get()).get(wanted)
-    if voice is None or voice["isPersonal"]:
-        raise Refusal(Code.FORBIDDEN, "The playground offers only the provider's public voices.")
+    wanted, names = required(body.voice("voice"), "voice"), runtime.settings.voice_names
+    listed = await runtime.voices.get()
+    for name in names.resolve(wanted).split("|"):
+        voice = listed.get(names.for_clients(name))
+        if voice is None or voice["isPersonal"]:
+            raise Refusal(Code.FORBIDDEN, "The playground offers only the providers' public voices.")
     return wanted
 
 

@@ -57,4 +57,4 @@ const V3 = {
 };
 
 /** The path of the provider's address says which version it speaks. */
-export const protocol = /\/v3\/tts\/live\/?$/.test(new URL(config.providerUrl).pathname) ? V3 : V1;
+export const protocol = config.kitta && /\/v3\/tts\/live\/?$/.test(new URL(config.kitta.url).pathname) ? V3 : V1;

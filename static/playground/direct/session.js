@@ -1,5 +1,4 @@
 import { decode, encode } from "../../client/msgpack.js";
-import { config } from "../config.js";
 import { protocol } from "./protocols.js";
 
 /** @import { Frame, SpeakerEvents } from "../../ticketsvc.js" */
@@ -14,14 +13,15 @@ const FINISH_MS = 60_000;
 
 /** A session with the provider. It ends in order, since the provider keeps counting a connection that just drops. */
 export class ProviderSession {
-  #socket = new WebSocket(config.providerUrl, protocol.subprotocol);
+  #socket;
   #eventsSent = 0;
   #isStarted = false;
   #isEnded = false;
   #owner;
 
-  /** @param {SessionOwner} owner */
-  constructor(owner) {
+  /** @param {string} url @param {SessionOwner} owner */
+  constructor(url, owner) {
+    this.#socket = new WebSocket(url, protocol.subprotocol);
     this.#owner = owner;
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onopen = () => this.#pass("socket", { event: "open" });

@@ -34,14 +34,15 @@ export class DirectSocket {
   #session;
 
   /**
+   * @param {string} url The provider's.
    * @param {SourceSentence[]} sentences Those of the whole text, which the Speaker may give a word at a time.
    * @param {() => number} secondsMade How much audio has come.
    * @param {(event: SpeakerEvents["protocol"]) => void} observe
    */
-  constructor(sentences, secondsMade, observe) {
+  constructor(url, sentences, secondsMade, observe) {
     this.#unsent = [...sentences];
     this.#secondsMade = secondsMade;
-    this.#session = new ProviderSession({ observe, receive: (frame) => this.#fromProvider(frame) });
+    this.#session = new ProviderSession(url, { observe, receive: (frame) => this.#fromProvider(frame) });
   }
 
   /** @param {Uint8Array} bytes */
@@ -49,6 +50,7 @@ export class DirectSocket {
     const frame = decode(bytes);
     if (frame.event === "auth") this.#session.send(frame);
     if (frame.event === "start") this.#request = frame.request;
+    if (frame.event === "narrate") this.#unsent = this.#unsent.filter(({ end }) => end > frame.from);
     if (frame.event === "text") this.#given += [...frame.text].length;
     if (frame.event === "stop") this.#isAllGiven = true;
     if (frame.event === "heard") this.#heard = frame;

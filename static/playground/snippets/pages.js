@@ -13,13 +13,18 @@ const HEAD = `<!doctype html>
 <title>Speech</title>`;
 
 /** @param {Order} order @returns {SourceFile} */
-function ticketServer({ voice }) {
+function ticketServer({ voice, format }) {
+  const formats = format === "pcm" || format === "wav" ? ', formats: ["pcm"]' : "";
+  const whyNot = format === "mp3" || format === "wav" ? `\n    // A page plays opus or pcm as it arrives. For a file of ${format}, see Python, Node or curl.` : "";
   const code = `// Run: APP_KEY=tsk_... node server.mjs
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 
 const { APP_KEY, PORT = 3000 } = process.env;
-if (!APP_KEY) throw new Error(${literal(KEY_HELP)});
+if (!APP_KEY) {
+  console.error(${literal(KEY_HELP)});
+  process.exit(1);
+}
 
 createServer(async (request, response) => {
   if (request.method !== "POST" || request.url !== "/tts-ticket") {
@@ -29,8 +34,8 @@ createServer(async (request, response) => {
   // Whoever gets a ticket speaks at your cost. On a real site, check the login here and add a subject.
   const reply = await fetch(${literal(`${baseUrl}/v1/tickets`)}, {
     method: "POST",
-    headers: { Authorization: \`Bearer \${APP_KEY}\`, "Content-Type": "application/json" },
-    body: JSON.stringify({ voices: [${literal(voice)}] }),
+    headers: { Authorization: \`Bearer \${APP_KEY}\`, "Content-Type": "application/json" },${whyNot}
+    body: JSON.stringify({ voices: [${literal(voice)}]${formats} }),
   }).catch(() => new Response("{}", { status: 502 }));
   response.writeHead(reply.status, { "Content-Type": "application/json" }).end(await reply.text());
 }).listen(PORT, "127.0.0.1", () => console.log(\`Open http://127.0.0.1:\${PORT}/\`));`;

@@ -1,22 +1,20 @@
 import { config } from "../config.js";
-import { KEY_HELP } from "./files.js";
-import { isEmpty, literal, shellWord } from "./quoting.js";
+import { KEY_HELP, PCM_RATE } from "./files.js";
+import { literal } from "./quoting.js";
 
 /** @import { Order } from "../settings.js" */
 /** @import { SourceFile } from "./files.js" */
 
 const LIVE_URL = `${config.baseUrl.replace(/^http/, "ws")}/v1/tts/live`;
-const REQUEST_CHARS = 5000;
 const SESSION_CHARS = 50_000;
-const DAY_SECONDS = 86_400;
-/** Words and ordinary punctuation, which read the same as Markdown and as plain text. */
-const PROSE = /^[\p{L}\p{M}\p{N}\p{Sc} \n.,:;!?'"’“”…¿¡%()—–，。！？、；：-]*$/u;
-const WHY_MP3 = "Segments of mp3 join into one file that plays.";
-const WHY_HEARD = "The relay keeps only a little ahead of a listener, so say that all of it has been heard.";
-const MP3_BYTES_A_SECOND = 8000;
+const WHY_PCM = "Each segment of wav has a header of its own, so ask for the bare samples and write one header.";
+const WHY_AHEAD = "Nobody is listening yet, so let the relay get as far ahead as it likes.";
 
 /** @param {Order} order */
-const startRequest = ({ voice, speed, request }) => ({ model_id: voice, format: "mp3", speed, ...request });
+function startRequest({ voice, format, speed, request }) {
+  const audio = format === "wav" || format === "pcm" ? { format: "pcm", sample_rate: PCM_RATE } : { format };
+  return { model_id: voice, ...audio, speed, ...request };
+}
 
 /** @param {Order} order @param {string} mark What begins a comment. */
 function lengthWarning({ text }, mark) {
@@ -26,117 +24,100 @@ function lengthWarning({ text }, mark) {
 
 /** @param {Order} order @returns {SourceFile[]} */
 export function python(order) {
+  const [file, isWav] = [`speech.${order.format}`, order.format === "wav"];
+  const save = isWav
+    ? `with wave.open("${file}", "wb") as file:
+    file.setparams((1, 2, request["sample_rate"], 0, "NONE", ""))
+    file.writeframes(audio)`
+    : `with open("${file}", "wb") as file:
+    file.write(audio)`;
   const code = `${lengthWarning(order, "#")}# pip install msgpack websockets
 # Run: APP_KEY=tsk_... python speak.py
 import os
 import sys
-from contextlib import suppress
+${isWav ? "import wave\n" : ""}from contextlib import suppress
 
 import msgpack
-from websockets.exceptions import ConnectionClosed
+from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import connect
 
 key = os.getenv("APP_KEY") or sys.exit(${literal(KEY_HELP)})
 text = ${literal(order.text)}
-# ${WHY_MP3}
-request = ${literal(startRequest(order), "    ")}
+${isWav ? `# ${WHY_PCM}\n` : ""}request = ${literal(startRequest(order), "    ")}
+events = [
+    {"event": "auth", "token": key},
+    {"event": "start", "request": request},
+    # ${WHY_AHEAD}
+    {"event": "narrate", "markup": ${literal(order.markup)}, "whole": True, "seconds_ahead": 86400},
+    *({"event": "text", "text": text[at : at + 2000]} for at in range(0, len(text), 2000)),
+    {"event": "stop"},
+]
 
-with connect(
-    ${literal(LIVE_URL)},
-    subprotocols=["realtime.tts.msgpack.v1"],
-    additional_headers={"Authorization": f"Bearer {key}"},
-) as relay, open("speech.mp3", "wb") as file:
-    relay.send(msgpack.packb({"event": "start", "request": request}))
-    relay.send(msgpack.packb({"event": "narrate", "markup": ${literal(order.markup)}, "whole": True}))
-    for at in range(0, len(text), 2000):
-        relay.send(msgpack.packb({"event": "text", "text": text[at : at + 2000]}))
-    relay.send(msgpack.packb({"event": "stop"}))
-    for event in map(msgpack.unpackb, relay):
-        if event["event"] == "audio":
-            file.write(event["data"])
-        elif event["event"] == "usage":
-            # ${WHY_HEARD}
-            with suppress(ConnectionClosed):
-                relay.send(msgpack.packb({"event": "heard", "seconds": file.tell() / ${MP3_BYTES_A_SECOND}}))
-        elif event["event"] == "error":
-            sys.exit(event["message"])
-print("Wrote speech.mp3")`;
+audio = bytearray()
+try:
+    with connect(${literal(LIVE_URL)}, subprotocols=["realtime.tts.msgpack.v1"]) as relay:
+        with suppress(ConnectionClosed):  # the reason for a refusal is read below
+            for event in events:
+                relay.send(msgpack.packb(event))
+        while (event := msgpack.unpackb(relay.recv()))["event"] != "finish":
+            if event["event"] == "audio":
+                audio += event["data"]
+            elif event["event"] == "error":
+                sys.exit(event["message"])
+except (OSError, WebSocketException) as error:
+    sys.exit(f"The connection failed: {error}")
+
+${save}
+print("Wrote ${file}")`;
   return [{ name: "speak.py", code }];
 }
 
+const NODE_WAV = `
+function wav(samples, rate = request.sample_rate) {
+  const numbers = (...values) => Buffer.from(Uint32Array.from(values).buffer);
+  const mono16 = numbers(16, 0x10001, rate, 2 * rate, 0x100002);
+  const parts = ["RIFF", numbers(36 + samples.length), "WAVEfmt ", mono16, "data", numbers(samples.length), samples];
+  return Buffer.concat(parts.map((part) => Buffer.from(part)));
+}
+`;
+
 /** @param {Order} order @returns {SourceFile[]} */
 export function node(order) {
+  const [file, isWav] = [`speech.${order.format}`, order.format === "wav"];
   const code = `${lengthWarning(order, "//")}// npm install ws @msgpack/msgpack
 // Run: APP_KEY=tsk_... node speak.mjs
-import { openSync, writeSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { decode, encode } from "@msgpack/msgpack";
 import WebSocket from "ws";
 
-const { APP_KEY } = process.env;
-if (!APP_KEY) throw new Error(${literal(KEY_HELP)});
+const key = process.env.APP_KEY || fail(${literal(KEY_HELP)});
 const text = ${literal(order.text)};
-// ${WHY_MP3}
-const request = ${literal(startRequest(order), "  ")};
+${isWav ? `// ${WHY_PCM}\n` : ""}const request = ${literal(startRequest(order), "  ")};
 
-const file = openSync("speech.mp3", "w");
-const relay = new WebSocket(${literal(LIVE_URL)}, "realtime.tts.msgpack.v1", {
-  headers: { Authorization: \`Bearer \${APP_KEY}\` },
-});
-let bytes = 0;
+function fail(message) {
+  console.error(message);
+  process.exit(1);
+}
+${isWav ? NODE_WAV : ""}
+const audio = [];
+const relay = new WebSocket(${literal(LIVE_URL)}, "realtime.tts.msgpack.v1");
 relay.on("open", () => {
+  relay.send(encode({ event: "auth", token: key }));
   relay.send(encode({ event: "start", request }));
-  relay.send(encode({ event: "narrate", markup: ${literal(order.markup)}, whole: true }));
+  // ${WHY_AHEAD}
+  relay.send(encode({ event: "narrate", markup: ${literal(order.markup)}, whole: true, seconds_ahead: 86400 }));
   for (const [piece] of text.matchAll(/.{1,2000}/gsu)) relay.send(encode({ event: "text", text: piece }));
   relay.send(encode({ event: "stop" }));
 });
 relay.on("message", (frame) => {
   const event = decode(frame);
-  if (event.event === "audio") bytes += writeSync(file, event.data);
-  // ${WHY_HEARD}
-  if (event.event === "usage") relay.send(encode({ event: "heard", seconds: bytes / ${MP3_BYTES_A_SECOND} }));
-  if (event.event === "error") throw new Error(event.message);
-  if (event.event === "finish") console.log("Wrote speech.mp3");
+  if (event.event === "audio") audio.push(event.data);
+  if (event.event === "error") fail(event.message);
+  if (event.event !== "finish") return;
+  writeFileSync("${file}", ${isWav ? "wav(Buffer.concat(audio))" : "Buffer.concat(audio)"});
+  console.log("Wrote ${file}");
 });
-relay.on("close", (code) => {
-  if (code !== 1000) throw new Error("The connection was lost, so speech.mp3 is not whole.");
-});`;
+relay.on("error", (error) => fail(\`The connection failed: \${error.message}\`));
+relay.on("close", (code) => code === 1000 || fail("The connection was lost."));`;
   return [{ name: "speak.mjs", code }];
-}
-
-/**
- * The body goes in by a here-document, which has no limit of length.
- * @param {string} path @param {object} body @param {string} output Options for the reply.
- * @param {string} [next] A command to run if this one succeeds.
- */
-function post(path, body, output, next) {
-  return `[ -n "$APP_KEY" ] || echo ${shellWord(KEY_HELP)} >&2
-curl --silent --show-error ${shellWord(config.baseUrl + path)} \\
-  -H "Authorization: Bearer $APP_KEY" \\
-  -H "Content-Type: application/json" \\
-  ${output} --data-binary @- <<'JSON'${next ? " &&" : ""}
-${literal(body, "  ")}
-JSON${next ? `\n${next}` : ""}`;
-}
-
-/** @param {Order} order @returns {SourceFile[]} */
-export function curl({ text, voice, speed, markup, request, format }) {
-  const lines = isEmpty(request) ? [] : ["# Volume, chunk length and latency are left out. Only the relay takes all three."];
-  if ([...text].length <= REQUEST_CHARS && (markup === "plain" || PROSE.test(text))) {
-    const playable = format === "wav" || format === "pcm" ? "wav" : "mp3";
-    lines.push(post("/v1/tts", { text, reference_id: voice, format: playable, speed }, `--fail -o speech.${playable}`));
-  } else {
-    const download = `curl --fail -o speech.mp3 "$(grep -o 'http[^"]*audio.mp3' reading.json)?download"`;
-    lines.push(
-      "# POST /v1/tts takes up to 5,000 characters of plain text. A reading takes Markdown, and up to 200,000.",
-      post("/v1/readings", { text, markup, voice, speed, ttl: DAY_SECONDS }, "--fail -o reading.json", download),
-    );
-  }
-  return [{ name: "Shell", code: lines.join("\n") }];
-}
-
-/** @param {Order} order @returns {SourceFile} */
-export function readingRequest({ text, markup, voice, speed }) {
-  const code = `# The url in the reply is the src of the player. Asking again at every page view costs nothing.
-${post("/v1/readings", { text, markup, voice, speed }, "--fail-with-body")}`;
-  return { name: "On your server", code };
 }
