@@ -1,6 +1,7 @@
 """The relay makes the segments from raw text, and keeps just ahead of what has been heard."""
 
 import asyncio
+import re
 
 import pytest
 
@@ -63,6 +64,32 @@ async def test_a_complete_sentence_is_spoken_while_the_stream_is_open(service):
     await client.send("text", text="w here.")
     await client.read("usage")  # after the stream's pause
     assert texts(client)[1:] == ["The second is now here."]
+
+
+def silences(client):
+    """The seconds of each run of zeros in the audio."""
+    return [round(len(run) / 88_200, 2) for run in re.findall(rb"\0{400,}", client.audio)]
+
+
+@pytest.mark.parametrize("speed", [1, 2])
+async def test_headings_and_paragraphs_are_followed_by_pauses(spoken, speed):
+    client = await (await session(spoken)).start(speed=speed)
+    await client.send("narrate", markup="markdown", whole=True)
+    await client.send("text", text="# The mill reopens\n\nIt was shut for a year.\n\nThe wheel turns again.")
+    assert silences(await client.finish()) == [0.8 / speed, 0.6 / speed]
+
+
+async def test_the_time_that_a_listener_has_waited_counts_as_a_pause(service):
+    client = await narrating(service, "One paragraph.\n\n")
+    await client.read("usage")
+    await asyncio.sleep(1)
+    await client.send("text", text="And another.")
+    assert (len(texts(await client.finish())), silences(client)) == (2, [])
+
+
+async def test_a_sentence_says_how_it_was_written_if_that_differs(service):
+    client = await (await narrating(service, "It has **40 m²** of floor. That is all.")).finish()
+    assert [each.get("written") for each in sentences(client)] == ["It has 40 m² of floor.", None]
 
 
 async def test_a_speech_with_nothing_to_say_says_so(service):
