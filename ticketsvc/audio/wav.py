@@ -1,16 +1,24 @@
 """Writes and reads wav as a stream, whose length is unknown when its header is sent."""
 
+import re
 import struct
+
+import av
 
 from ticketsvc.audio.formats import SAMPLE_BYTES
 
 _RIFF = struct.Struct("<4sI4s")
 _CHUNK = struct.Struct("<4sI")
 _FORMAT = struct.Struct("<HHIIHH")  # encoding, channels, samples a second, bytes a second, bytes a sample, bits
-_PCM, _EXTENSIBLE = 1, 0xFFFE
+_REAL_ENCODING = slice(24, 26)  # in an extensible format
+_PCM, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
+_FLOAT_BYTES = 4
 _UNKNOWN_LENGTH = 0xFFFFFFFF
+_TRUE_LENGTHS = range(1, 2_000_000_000)  # a server that streams writes nothing, or the most that it can
+_CHUNK_NAME = re.compile(rb"[\w ]{4}")
 _HEADER_LIMIT = 64 * 1024
-_RATES = range(4_000, 384_001)
+_PADDING_LIMIT = 512
+RATES = range(4_000, 384_001)
 
 
 def header(sample_rate: int) -> bytes:
@@ -24,57 +32,114 @@ def header(sample_rate: int) -> bytes:
 
 
 class WavReader:
-    """Gives the samples of one wav stream, however it is cut into chunks.
+    """Gives the mono 16-bit samples of one wav stream, however it is cut.
 
-    A stream that doesn't begin with RIFF is taken for bare samples, and `sample_rate` stays None. The lengths that a
-    header gives for the file and its data are ignored, since a stream can't know them.
+    It obeys the length that the header gives for the samples, if that is a true one. Other chunks are skipped, and
+    another wav may follow. A stream that doesn't begin with RIFF is taken for bare samples, with no `sample_rate`.
     """
 
     def __init__(self) -> None:
         self.sample_rate: int | None = None
-        self._held = bytearray()  # the header so far, or half a sample
-        self._is_past_header = False
-        self._next_chunk = _RIFF.size
+        self._held = bytearray()
+        self._step = self._read_start
+        """Takes what it can from `_held`. It gives None if it needs more, or else any samples."""
+        self._left: int | None = None
+        """Of the chunk that is being read, if that is known."""
+        self._data_size = self._header_size = 0
+        self._is_float = False
 
-    def read(self, chunk: bytes) -> bytes:
-        """The whole samples that `chunk` completes. Raises ValueError unless the audio is mono and 16-bit."""
-        self._held += chunk
-        self._is_past_header = self._is_past_header or self._drop_header()
-        if not self._is_past_header:
-            return b""
-        whole = len(self._held) - len(self._held) % SAMPLE_BYTES
-        samples = bytes(self._held[:whole])
-        del self._held[:whole]
-        return samples
+    def read(self, part: bytes) -> bytes:
+        """The whole samples that `part` completes. Raises ValueError for what it can't read."""
+        self._held += part
+        return b"".join(iter(lambda: self._step(), None))
 
-    def _drop_header(self) -> bool:
-        """Reads on in the header, and says whether it has ended."""
+    def finish(self) -> None:
+        """Raises ValueError if the stream has ended too soon."""
+        if self._step == self._read_samples and self._left:
+            raise ValueError("The wav is shorter than its header says.")
+        if self._header_size:
+            raise ValueError("The wav ends in its header.")
+
+    def _read_start(self) -> bytes | None:
         if not b"RIFF".startswith(self._held[:4]):
-            return True
-        while (body := self._next_chunk + _CHUNK.size) <= len(self._held):
-            name, size = _CHUNK.unpack_from(self._held, self._next_chunk)
-            if name == b"data":
-                if self.sample_rate is None:
-                    raise ValueError("The wav header has no format.")
-                del self._held[:body]
-                return True
-            if body + size > _HEADER_LIMIT:
-                raise ValueError("The wav header is too long.")
-            if body + size > len(self._held):
-                break
+            self._step = self._read_samples
+        elif len(self._held) >= _RIFF.size:
+            self._step = self._read_chunk_head
+        else:
+            return None
+        return b""
+
+    def _read_chunk_head(self) -> bytes | None:
+        if len(self._held) < _CHUNK.size:
+            return None
+        name, size = _CHUNK.unpack_from(self._held)
+        if not _CHUNK_NAME.fullmatch(name):
+            if len(self._held) > _PADDING_LIMIT:
+                raise ValueError("The wav is longer than its header says.")
+            return None
+        if name == b"data":
+            if self.sample_rate is None:
+                raise ValueError("The wav header has no format.")
+            self._data_size, self._header_size = size, 0
+            self._step, self._left = self._read_samples, size if size in _TRUE_LENGTHS else None
+        else:
+            size = _RIFF.size - _CHUNK.size if name == b"RIFF" else size + size % 2  # chunks have an even length
+            if name in (b"RIFF", b"fmt ") or self._header_size:
+                if self._header_size + size > _HEADER_LIMIT:
+                    raise ValueError("The wav header is too long.")
+                if len(self._held) < _CHUNK.size + size:
+                    return None
+                self._header_size += _CHUNK.size + size
             if name == b"fmt ":
-                self.sample_rate = _rate_of(self._held[body : body + size])
-            self._next_chunk = body + size + size % 2  # chunks are padded to an even length
-        return False
+                self._read_format(self._held[_CHUNK.size : _CHUNK.size + size])
+            self._step, self._left = self._skip, size
+        del self._held[: _CHUNK.size]
+        return b""
+
+    def _read_format(self, chunk: bytearray) -> None:
+        if len(chunk) < _FORMAT.size:
+            raise ValueError("The wav header's format is cut short.")
+        encoding, channels, rate, _, _, bits = _FORMAT.unpack_from(chunk)
+        if encoding == _EXTENSIBLE:
+            encoding = int.from_bytes(chunk[_REAL_ENCODING], "little") or _PCM
+        if (encoding, bits) not in ((_PCM, 16), (_FLOAT, 32)) or channels != 1 or rate not in RATES:
+            raise ValueError(
+                f"The wav is not mono 16-bit or float pcm at {RATES[0]:,} to {RATES[-1]:,} Hz: "
+                f"it has encoding {encoding}, {channels} channels and {bits} bits at {rate:,} Hz."
+            )
+        if self.sample_rate not in (None, rate):
+            raise ValueError("The wav changes its sample rate.")
+        self.sample_rate, self._is_float = rate, encoding == _FLOAT
+
+    def _read_samples(self) -> bytes | None:
+        width = _FLOAT_BYTES if self._is_float else SAMPLE_BYTES
+        if self._left is not None and self._left < width:
+            self._step, self._left = self._skip, self._left + self._data_size % 2
+            return b""
+        size = len(self._held) if self._left is None else min(len(self._held), self._left)
+        if size < width:
+            return None
+        samples = self._take(size - size % width)
+        return _from_floats(samples) if self._is_float else samples
+
+    def _skip(self) -> bytes | None:
+        self._take(min(len(self._held), self._left or 0))
+        if self._left:
+            return None
+        self._step = self._read_chunk_head
+        return b""
+
+    def _take(self, size: int) -> bytes:
+        taken = bytes(self._held[:size])
+        del self._held[:size]
+        if self._left is not None:
+            self._left -= size
+        return taken
 
 
-def _rate_of(format_chunk: bytearray) -> int:
-    if len(format_chunk) < _FORMAT.size:
-        raise ValueError("The wav header's format is cut short.")
-    encoding, channels, rate, _, _, bits = _FORMAT.unpack_from(format_chunk)
-    if encoding not in (_PCM, _EXTENSIBLE) or channels != 1 or bits != 16 or rate not in _RATES:
-        raise ValueError(
-            f"The wav is not mono 16-bit pcm at {_RATES[0]:,} to {_RATES[-1]:,} Hz: "
-            f"it has encoding {encoding}, {channels} channels and {bits} bits at {rate:,} Hz."
-        )
-    return int(rate)
+def _from_floats(floats: bytes) -> bytes:
+    frame = av.AudioFrame("flt", "mono", len(floats) // _FLOAT_BYTES)
+    frame.planes[0].update(floats)
+    frame.sample_rate = RATES[0]  # any will do, since it is kept
+    [converted] = av.AudioResampler("s16").resample(frame)
+    return bytes(converted.planes[0])[: converted.samples * SAMPLE_BYTES]

@@ -1,0 +1,61 @@
+"""One Piper voice, loaded. Everything here blocks."""
+
+import itertools
+import logging
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import sentencex
+from piper import PiperVoice, SynthesisConfig
+
+from ticketsvc.audio.formats import SAMPLE_BYTES
+from ticketsvc.audio.silence import silence
+from ticketsvc.errors import SetupError
+from ticketsvc.piper.alignment import Alignment
+from ticketsvc.piper.files import NAME, fetch_voice, find_voice
+from ticketsvc.protocol.words import Word
+
+_SENTENCE_PAUSE_SECONDS = 0.25  # Piper leaves none
+# To Piper, NUL ends the text, U+0001 starts a command, and double brackets hold phonemes.
+_COMMANDS = re.compile(r"[\x00-\x08\x0e-\x1f]|\[(?=\[)|\](?=\])")
+_TITLE_OR_INITIAL = re.compile(r"\b([A-Z][a-z]{0,3})\.(?= [A-Z])")
+
+
+class SpokenSentence(NamedTuple):
+    samples: bytes
+    """With the pause before it."""
+    words: list[Word]
+
+
+class PiperModel:
+    def __init__(self, name: str, folder: Path | None = None, hub: str | None = None) -> None:
+        logging.getLogger("piper").setLevel(logging.ERROR)  # below that, it logs the text and its phonemes
+        files = find_voice(name, folder) if folder else fetch_voice(name, hub)
+        try:
+            self._voice = PiperVoice.load(*files, include_alignments=True)
+        except Exception as error:  # ONNX Runtime's errors derive from Exception directly
+            raise SetupError(f"Could not load the Piper voice {files.model}: {error}") from error
+        named = NAME.fullmatch(name)
+        self.language: str = named["language"] if named else self._voice.config.espeak_voice.partition("-")[0]
+        self.sample_rate: int = self._voice.config.sample_rate
+
+    def speak(self, text: str, speed: float = 1) -> Iterator[SpokenSentence]:
+        """Words are counted in the whole text and its audio. A text with nothing to pronounce gives no sentence."""
+        voice, prepared, seconds = self._voice, self._prepared(text), 0.0
+        phonemes = list(itertools.chain(*voice.phonemize(prepared)))
+        if not any(map(str.isalpha, phonemes)):
+            return
+        alignment = Alignment(text, phonemes, voice.phonemize)
+        config = SynthesisConfig(length_scale=voice.config.length_scale / speed)
+        for sentence in voice.synthesize(prepared, config, include_alignments=True):
+            pause = _SENTENCE_PAUSE_SECONDS / speed if seconds else 0
+            samples = silence(pause, self.sample_rate) + sentence.audio_int16_bytes
+            yield SpokenSentence(samples, alignment.words_in(sentence, seconds + pause))
+            seconds += len(samples) / SAMPLE_BYTES / self.sample_rate
+
+    def _prepared(self, text: str) -> str:
+        """Piper would end a sentence at the dot in `Mr. Lee`."""
+        sentences = sentencex.segment(self.language, _COMMANDS.sub(" ", text))
+        return " ".join(_TITLE_OR_INITIAL.sub(r"\1", sentence) for sentence in sentences)
