@@ -53,7 +53,7 @@ _KINDS = {
     "fish": _KindRules(
         {"url": "https://api.fish.audio", "model": "s3-pro"}, required=("keys",), requests_per_key=5, unit="bytes"
     ),
-    "piper": _KindRules({"voices": (PIPER_VOICE,)}, refused={"keys": "Piper needs no key"}),
+    "piper": _KindRules({"voices": (PIPER_VOICE,)}, refused={"keys": "Piper needs no key"}, requests_per_key=2),
 }
 
 
@@ -99,9 +99,13 @@ class ProviderSettings:
         return _KINDS[self.kind].unit
 
     @property
+    def requests_per_key(self) -> int:
+        return self.concurrency or _KINDS[self.kind].requests_per_key
+
+    @property
     def most_requests(self) -> int:
         """At once, on all of its keys together."""
-        return self.concurrency or _KINDS[self.kind].requests_per_key * max(1, len(self.keys))
+        return self.concurrency or self.requests_per_key * max(1, len(self.keys))
 
     def variable(self, setting: str) -> str:
         return variable(setting_names(self.name)[setting])

@@ -72,6 +72,12 @@ class VoiceNames:
         elif first.voices or first.kind == KITTA:
             self.default = f"{first.name}/{first.voices[0] if first.voices else TEST_VOICE}"
 
+    def learn_default(self, listed: Sequence[str]) -> None:
+        """Takes the default voice from the first provider's list, which also shows whether it has OpenAI's voices."""
+        self.default = f"{self._first.name}/{listed[0]}"
+        if self._first.kind == "openai":
+            self._stock_names = set(STOCK_VOICES) - set(listed)
+
     def resolve(self, name: str) -> str:
         """The full name of a client's voice, with its stand-ins. Refuses a voice that the settings don't allow."""
         if alias := self.aliases.get(name.lower()):

@@ -1,0 +1,132 @@
+"""Speaks through any vendor's HTTP route, and decides whether its audio is whole and whether it was billed."""
+
+import asyncio
+import json
+from collections import deque
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import AsyncExitStack, aclosing
+from typing import Any
+
+import httpx
+
+from ticketsvc.audio.formats import SAMPLE_BYTES
+from ticketsvc.protocol.words import Word
+from ticketsvc.providers import faults
+from ticketsvc.providers.faults import Fault, Kind
+from ticketsvc.providers.http_clients import HttpClients
+from ticketsvc.providers.http_errors import OUTAGE_STATUSES, refusal_in
+from ticketsvc.providers.http_replies import DamagedReply
+from ticketsvc.providers.keys import ProviderKey
+from ticketsvc.providers.lane import Billed, Ending, LaneEvent, PieceRequest, Sound, StatedUnits, Words
+from ticketsvc.providers.vendor import Vendor
+from ticketsvc.providers.voice_pages import VoiceListError, VoicePage
+
+_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
+_OTHER_SHAPE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_MOST_SILENCES = 10  # a whole reply may take this many times the longest silence
+
+
+class HttpEngine:
+    def __init__(self, vendor: Vendor, http: HttpClients, keys: Sequence[ProviderKey]) -> None:
+        self.vendor = vendor
+        self._http = http
+        self._keys = keys
+
+    async def prepare(self) -> None:
+        await self.vendor.explore(self._http, self._keys[0])
+        await self._http.prepare()
+
+    async def speak(self, request: PieceRequest, key: ProviderKey) -> AsyncGenerator[LaneEvent]:
+        """Whatever was sent and not plainly refused may have been billed."""
+        await self.vendor.explore(self._http, key)
+        vendor, text, clock = self.vendor, request.text, asyncio.get_running_loop().time
+        patience, audio, units = faults.patience(self._http.timeout, text), _Audio(request), vendor.units(None, text)
+        silent_at, too_slow_at = clock() + patience, clock() + _MOST_SILENCES * patience
+        try:
+            async with AsyncExitStack() as stack:
+                async with asyncio.timeout_at(silent_at):
+                    sending = self._http.send(vendor.request(request), vendor.credentials(key))
+                    reply = await stack.enter_async_context(sending)
+                units = vendor.units(reply, text)
+                if reply.status_code != 200:
+                    ending = await refusal_in(reply, vendor.errors, key)
+                    yield ending if ending.billed is Billed.NO else ending._replace(units=units)
+                    return
+                if units is not None:
+                    yield StatedUnits(units)
+                events = await stack.enter_async_context(aclosing(vendor.read(reply, text)))
+                while event := await _next_before(min(silent_at, too_slow_at), events):
+                    for ready in audio.add(event):
+                        yield ready
+                        silent_at = clock() + patience
+            fault = None if audio.seconds else Fault(Kind.FATAL, "answered 200 with no audio")
+        except _NOT_SENT as error:
+            yield Ending(faults.from_network(error))
+            return
+        except httpx.HTTPError as error:
+            fault = Fault(Kind.TRANSIENT, f"broke off its reply ({type(error).__name__})")
+        except TimeoutError:
+            fault = faults.SILENT
+        except DamagedReply as damage:
+            fault = Fault(Kind.FATAL, str(damage))
+        except _OTHER_SHAPE:
+            fault = Fault(Kind.FATAL, "answered 200 with something other than speech")
+        yield Ending(fault, Billed.YES if audio.seconds else Billed.PERHAPS, units)
+
+    async def voice_page(self, cursor: Any) -> VoicePage:
+        """Always asks the first key that works, since personal voices differ between accounts."""
+        for key in sorted(self._keys, key=lambda each: each.is_resting):
+            try:
+                async with asyncio.timeout(self._http.timeout):
+                    return await self._voice_page(cursor, key)
+            except (httpx.HTTPError, TimeoutError) as error:
+                raise VoiceListError(faults.from_network(error)) from None
+            except VoiceListError as error:
+                refused = error
+                if error.fault.kind not in (Kind.KEY_REFUSED, Kind.NO_CREDIT):
+                    break
+        raise refused
+
+    async def close(self) -> None:
+        await self._http.close()
+
+    async def _voice_page(self, cursor: Any, key: ProviderKey) -> VoicePage:
+        vendor = self.vendor
+        async with self._http.send(vendor.voices_request(cursor), vendor.credentials(key)) as reply:
+            status = reply.status_code
+            try:
+                if status == 200:
+                    return vendor.read_voices(json.loads(await reply.aread()), cursor)
+                fault = (await refusal_in(reply, {}, key)).fault
+            except _OTHER_SHAPE:
+                fault = Fault(Kind.FATAL, "answered with something other than a voice list")
+        assert fault
+        if not vendor.has_voice_list and status not in OUTAGE_STATUSES:
+            return VoicePage([])
+        raise VoiceListError(fault)
+
+
+class _Audio:
+    """Follows the audio of one reply. A word is held until its sound comes, so none points past the end."""
+
+    def __init__(self, request: PieceRequest) -> None:
+        self.seconds = 0.0
+        self._most_seconds = (30 + len(request.text)) / request.voice.speed
+        self._words: deque[Word] = deque()
+
+    def add(self, event: Sound | Words) -> Iterator[Sound | Words]:
+        if isinstance(event, Words):
+            self._words += event.words
+        else:
+            self.seconds += len(event.data) / SAMPLE_BYTES / event.sample_rate
+        if self.seconds > self._most_seconds:
+            raise DamagedReply("sent far more audio than the text could need")
+        if count := sum(word.at < self.seconds for word in self._words):
+            yield Words([self._words.popleft() for _ in range(count)])
+        if isinstance(event, Sound) and event.data:
+            yield event
+
+
+async def _next_before(deadline: float, events: AsyncGenerator[Sound | Words]) -> Sound | Words | None:
+    async with asyncio.timeout_at(deadline):
+        return await anext(events, None)

@@ -1,0 +1,68 @@
+"""What a provider with an HTTP route supplies: a request, a reader of replies, a table of errors and its voices."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Mapping
+from typing import Any, ClassVar
+
+import httpx
+
+from ticketsvc.config.providers import ProviderSettings
+from ticketsvc.providers.http_clients import Call, HttpClients
+from ticketsvc.providers.http_errors import Errors
+from ticketsvc.providers.keys import ProviderKey
+from ticketsvc.providers.lane import PieceRequest, Sound, Words
+from ticketsvc.providers.provider import Traits
+from ticketsvc.providers.voice_pages import VoicePage
+
+JSON = {"Content-Type": "application/json"}
+
+
+class Vendor(ABC):
+    """Its readers may trust the shape of a reply: an error from looking into another shape is taken for damage."""
+
+    errors: ClassVar[Errors] = {}
+    """Those that their status doesn't explain."""
+    unlisted_voices: ClassVar[re.Pattern[str]]
+    """The ids that may work though its list lacks them."""
+    has_voice_list: ClassVar[bool] = True
+    """False if only some servers of this kind have one."""
+
+    def __init__(self, settings: ProviderSettings) -> None:
+        self.settings = settings
+        self.base = httpx.URL(settings.url)
+
+    @property
+    @abstractmethod
+    def traits(self) -> Traits: ...
+
+    @abstractmethod
+    def request(self, piece: PieceRequest) -> Call: ...
+
+    @abstractmethod
+    def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[Sound | Words]:
+        """Reads a 200. Raises DamagedReply unless the audio is whole."""
+
+    @abstractmethod
+    def voices_request(self, cursor: Any) -> Call:
+        """The first page's cursor is None."""
+
+    @abstractmethod
+    def read_voices(self, body: Any, cursor: Any) -> VoicePage: ...
+
+    def units(self, reply: httpx.Response | None, text: str) -> int | None:
+        """What a request costs, if it is billed."""
+        return len(text)
+
+    def credentials(self, key: ProviderKey) -> Mapping[str, str]:
+        return {"Authorization": f"Bearer {key.secret}"} if key.secret else {}
+
+    async def explore(self, http: HttpClients, key: ProviderKey) -> None:  # noqa: B027
+        """Runs before each request, for a vendor that must find out what its server offers."""
+
+    def url(self, path: str, /, **query: str) -> httpx.URL:
+        """The query of the provider's URL is kept."""
+        url = self.base.copy_with(
+            raw_path=f"{self.base.raw_path.decode().partition('?')[0].rstrip('/')}{path}".encode()
+        )
+        return url.copy_merge_params(self.base.params.merge(query)) if query or self.base.query else url

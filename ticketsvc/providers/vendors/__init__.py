@@ -1,0 +1,1 @@
+"""One file for each vendor that is reached by HTTP."""

@@ -1,0 +1,78 @@
+"""fish.audio's streaming route with timings, and its voice list. It is not Kitta AI, which imitates its requests."""
+
+import re
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Any, ClassVar
+
+import httpx
+import msgpack
+
+from ticketsvc.providers.http_clients import Call
+from ticketsvc.providers.http_errors import VOICE_REJECTED, Errors
+from ticketsvc.providers.http_replies import Base64Samples, DamagedReply, json_events
+from ticketsvc.providers.lane import PieceRequest, Sound, Words
+from ticketsvc.providers.provider import Traits
+from ticketsvc.providers.vendor import Vendor
+from ticketsvc.providers.voice_pages import VoicePage, listed_voice
+from ticketsvc.providers.word_matching import Timed, WordMatcher, read_timings
+
+_RATE = 44_100
+_LENGTH_TOLERANCE_SECONDS = 0.3
+
+
+class FishAudio(Vendor):
+    errors: ClassVar[Errors] = {(404, "voice|model|reference"): VOICE_REJECTED}
+    unlisted_voices = re.compile("[0-9a-f]{32}")  # its public catalogue is too large to read
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(speeds=(0.5, 2), sample_rate=_RATE, has_word_timings=True)
+
+    def request(self, piece: PieceRequest) -> Call:
+        body = {
+            "text": piece.text,
+            "reference_id": piece.voice.model_id,
+            "format": "pcm",
+            "sample_rate": _RATE,
+            "prosody": {"speed": piece.voice.speed},
+            "latency": "balanced",  # otherwise a whole piece comes at once
+            **({"language": piece.voice.language} if piece.voice.language else {}),
+        }
+        headers = {"Content-Type": "application/msgpack", "Accept": "text/event-stream", "model": self.settings.model}
+        return Call(self.url("/v1/tts/stream/with-timestamp"), msgpack.packb(body), headers)
+
+    async def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[Sound | Words]:
+        """A chunk's timings may be replaced until the next chunk has some, so they wait for that."""
+        samples, matcher = Base64Samples(_RATE), WordMatcher(text)
+        chunk, spoken, stated_seconds = 0, list[Timed](), 0.0
+        async with aclosing(json_events(reply)) as events:
+            async for event in events:
+                if (alignment := event.get("alignment")) and event["chunk_seq"] >= chunk:
+                    if event["chunk_seq"] > chunk:
+                        yield Words(matcher.match_words(spoken))
+                    chunk, offset = event["chunk_seq"], event["chunk_audio_offset_sec"]
+                    rows = ((it["text"], it["start"], it["end"]) for it in alignment.get("segments") or ())
+                    spoken = read_timings(rows, offset)
+                    stated_seconds = offset + (alignment.get("audio_duration") or 0)
+                yield samples.read(event["audio_base64"])
+        if samples.seconds < stated_seconds - _LENGTH_TOLERANCE_SECONDS:
+            raise DamagedReply("sent less audio than it stated")
+        yield Words(matcher.match_words(spoken))
+
+    def units(self, reply: httpx.Response | None, text: str) -> int:
+        return len(text.encode())
+
+    def voices_request(self, cursor: int | None) -> Call:
+        """The first page of the public catalogue, and then the pages of the account's own voices."""
+        query = {"page_size": "100", "page_number": str(cursor or 1), **({"self": "true"} if cursor else {})}
+        return Call(self.url("/model", **query))
+
+    def read_voices(self, body: Any, cursor: int | None) -> VoicePage:
+        voices = [
+            listed_voice(
+                it["_id"], it.get("title"), it.get("description"), it.get("languages"), is_personal=bool(cursor)
+            )
+            for it in body["items"]
+        ]
+        return VoicePage(voices, [(cursor or 0) + 1] if not cursor or body.get("has_more") else [])
