@@ -6,7 +6,6 @@ export default {
     speaking: "Pause",
     paused: "Fortsetzen",
     blocked: "Ton erlauben",
-    stop: "Stopp",
   },
   player: {
     idle: "Diesen Artikel anhören",
@@ -19,9 +18,10 @@ export default {
     show: "Aktuellen Satz anzeigen",
     blocked: "Drücken Sie auf Abspielen, um den Ton zu erlauben.",
     gone: "Dieses Audio ist nicht mehr verfügbar. Versuchen Sie, die Seite neu zu laden.",
-    replaced: "Dieser Text wurde aktualisiert. Laden Sie die Seite neu, um mitzulesen.",
+    replaced: "Dieser Text wurde aktualisiert. Drücken Sie auf Abspielen, um die neue Fassung zu hören.",
   },
   both: {
+    stop: "Stopp",
     resume: "Weiterhören",
     reconnecting: "Der Sprachdienst antwortet nicht. Neuer Versuch…",
     offline: "Sie sind offline. Prüfen Sie Ihre Verbindung.",

@@ -6,7 +6,6 @@ export default {
     speaking: "Pausar",
     paused: "Reanudar",
     blocked: "Permitir el sonido",
-    stop: "Detener",
   },
   player: {
     idle: "Escuchar este artículo",
@@ -19,9 +18,10 @@ export default {
     show: "Mostrar la frase actual",
     blocked: "Pulsa Reproducir para permitir el sonido.",
     gone: "Este audio ya no está disponible. Prueba a recargar la página.",
-    replaced: "Este texto se ha actualizado. Recarga la página para ver lo que oyes.",
+    replaced: "Este texto se ha actualizado. Pulsa Reproducir para oír la nueva versión.",
   },
   both: {
+    stop: "Detener",
     resume: "Seguir escuchando",
     reconnecting: "El servicio de voz no responde. Reintentando…",
     offline: "No tienes conexión. Comprueba tu red.",

@@ -6,7 +6,6 @@ export default {
     speaking: "Pause",
     paused: "Reprendre",
     blocked: "Autoriser le son",
-    stop: "Arrêter",
   },
   player: {
     idle: "Écouter cet article",
@@ -19,9 +18,10 @@ export default {
     show: "Afficher la phrase en cours",
     blocked: "Appuyez sur Lire pour autoriser le son.",
     gone: "Cet audio n’est plus disponible. Essayez de recharger la page.",
-    replaced: "Ce texte a été mis à jour. Rechargez la page pour voir ce que vous entendez.",
+    replaced: "Ce texte a été mis à jour. Appuyez sur Lire pour écouter la nouvelle version.",
   },
   both: {
+    stop: "Arrêter",
     resume: "Reprendre l’écoute",
     reconnecting: "Le service vocal ne répond pas. Nouvelle tentative…",
     offline: "Vous êtes hors ligne. Vérifiez votre connexion.",

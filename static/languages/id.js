@@ -6,7 +6,6 @@ export default {
     speaking: "Jeda",
     paused: "Lanjutkan",
     blocked: "Izinkan suara",
-    stop: "Hentikan",
   },
   player: {
     idle: "Dengarkan artikel ini",
@@ -19,9 +18,10 @@ export default {
     show: "Tampilkan kalimat saat ini",
     blocked: "Tekan Putar untuk mengizinkan suara.",
     gone: "Audio ini tidak lagi tersedia. Coba muat ulang halaman.",
-    replaced: "Teks ini telah diperbarui. Muat ulang halaman untuk melihat yang Anda dengar.",
+    replaced: "Teks ini telah diperbarui. Tekan Putar untuk mendengar versi baru.",
   },
   both: {
+    stop: "Hentikan",
     resume: "Lanjut mendengarkan",
     reconnecting: "Layanan suara tidak merespons. Mencoba lagi…",
     offline: "Anda sedang offline. Periksa koneksi Anda.",

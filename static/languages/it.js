@@ -6,7 +6,6 @@ export default {
     speaking: "Pausa",
     paused: "Riprendi",
     blocked: "Consenti l’audio",
-    stop: "Interrompi",
   },
   player: {
     idle: "Ascolta questo articolo",
@@ -19,9 +18,10 @@ export default {
     show: "Mostra la frase corrente",
     blocked: "Premi Riproduci per consentire l’audio.",
     gone: "Questo audio non è più disponibile. Prova a ricaricare la pagina.",
-    replaced: "Questo testo è stato aggiornato. Ricarica la pagina per vedere ciò che ascolti.",
+    replaced: "Questo testo è stato aggiornato. Premi Riproduci per ascoltare la nuova versione.",
   },
   both: {
+    stop: "Interrompi",
     resume: "Continua ad ascoltare",
     reconnecting: "Il servizio vocale non risponde. Nuovo tentativo…",
     offline: "Sei offline. Controlla la connessione.",

@@ -6,7 +6,6 @@ export default {
     speaking: "일시정지",
     paused: "계속 듣기",
     blocked: "소리 허용",
-    stop: "정지",
   },
   player: {
     idle: "이 글 듣기",
@@ -19,9 +18,10 @@ export default {
     show: "현재 문장 보기",
     blocked: "소리를 허용하려면 재생을 누르세요.",
     gone: "이 오디오는 더 이상 제공되지 않습니다. 페이지를 새로고침해 보세요.",
-    replaced: "글이 수정되었습니다. 들리는 내용을 보려면 페이지를 새로고침하세요.",
+    replaced: "글이 수정되었습니다. 새 버전을 들으려면 재생을 누르세요.",
   },
   both: {
+    stop: "정지",
     resume: "이어서 듣기",
     reconnecting: "음성 서비스가 응답하지 않습니다. 다시 시도하는 중…",
     offline: "오프라인 상태입니다. 연결을 확인하세요.",

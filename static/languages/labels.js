@@ -5,7 +5,7 @@ import { TRANSLATIONS } from "./translations.js";
 const TRADITIONAL_CHINESE = /^zh[-_](hant|tw|hk|mo)/;
 const SENTENCE_WITH_RENEWAL = /[^.!?。！？।]*\{(time|date)\}[^.!?。！？।]*[.!?。！？।]?/;
 /** @type {Record<string, string>} */
-const LABEL_OF_CODE = { empty: "empty", busy: "busy", rate_limited: "busy" };
+const LABEL_OF_CODE = { empty: "empty", busy: "busy", rate_limited: "busy", not_found: "gone", replaced: "replaced" };
 /** `<tts-player>` has its own name for the attribute of a spent day. @type {Record<string, string>} */
 const PLAYER_ATTRIBUTES = { spent: "allowance", "spent-month": "allowance-month", "spent-listener": "allowance-listener" };
 
@@ -59,8 +59,13 @@ export class Labels {
 
   /** @param {string} name One of en.js. */
   get(name) {
+    return this.#attribute(name) ?? this.standard(name);
+  }
+
+  /** The same, whatever the attributes say. @param {string} name */
+  standard(name) {
     const words = this.#words();
-    return this.#attribute(name) ?? words[this.#kind][name] ?? words.both[name];
+    return words[this.#kind][name] ?? words.both[name];
   }
 
   /**
@@ -68,9 +73,8 @@ export class Labels {
    * @param {{ code?: string, budget?: string, period?: string, renewsAt?: Date }} error
    */
   failure({ code = "", budget, period, renewsAt }) {
-    let name = LABEL_OF_CODE[code] ?? "error";
+    let name = this.standard(LABEL_OF_CODE[code]) ? LABEL_OF_CODE[code] : "error";
     if (code === "connection_failed" && !navigator.onLine) name = "offline";
-    if (code === "not_found" && this.#kind === "player") name = "gone";
     if (code === "quota_exceeded" && budget !== "ticket" && budget !== "session") {
       name = period === "month" ? "spent-month" : budget === "listener" ? "spent-listener" : "spent";
     }

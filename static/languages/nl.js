@@ -6,7 +6,6 @@ export default {
     speaking: "Pauzeren",
     paused: "Hervatten",
     blocked: "Geluid toestaan",
-    stop: "Stoppen",
   },
   player: {
     idle: "Luister naar dit artikel",
@@ -19,9 +18,10 @@ export default {
     show: "Huidige zin tonen",
     blocked: "Druk op Afspelen om geluid toe te staan.",
     gone: "Deze audio is niet meer beschikbaar. Probeer de pagina opnieuw te laden.",
-    replaced: "Deze tekst is bijgewerkt. Laad de pagina opnieuw om mee te lezen.",
+    replaced: "Deze tekst is bijgewerkt. Druk op Afspelen voor de nieuwe versie.",
   },
   both: {
+    stop: "Stoppen",
     resume: "Verder luisteren",
     reconnecting: "De spraakdienst reageert niet. Opnieuw proberen…",
     offline: "Je bent offline. Controleer je verbinding.",

@@ -6,7 +6,6 @@ export default {
     speaking: "Wstrzymaj",
     paused: "Wznów",
     blocked: "Zezwól na dźwięk",
-    stop: "Zatrzymaj",
   },
   player: {
     idle: "Posłuchaj tego artykułu",
@@ -19,9 +18,10 @@ export default {
     show: "Pokaż bieżące zdanie",
     blocked: "Naciśnij Odtwórz, aby zezwolić na dźwięk.",
     gone: "To nagranie nie jest już dostępne. Spróbuj odświeżyć stronę.",
-    replaced: "Ten tekst został zaktualizowany. Odśwież stronę, aby widzieć to, co słyszysz.",
+    replaced: "Ten tekst został zaktualizowany. Naciśnij Odtwórz, aby posłuchać nowej wersji.",
   },
   both: {
+    stop: "Zatrzymaj",
     resume: "Słuchaj dalej",
     reconnecting: "Usługa mowy nie odpowiada. Ponawianie próby…",
     offline: "Jesteś offline. Sprawdź połączenie.",

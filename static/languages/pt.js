@@ -6,7 +6,6 @@ export default {
     speaking: "Pausar",
     paused: "Retomar",
     blocked: "Permitir o som",
-    stop: "Parar",
   },
   player: {
     idle: "Ouvir este artigo",
@@ -19,9 +18,10 @@ export default {
     show: "Mostrar a frase atual",
     blocked: "Pressione Reproduzir para permitir o som.",
     gone: "Este áudio não está mais disponível. Tente recarregar a página.",
-    replaced: "Este texto foi atualizado. Recarregue a página para ver o que ouve.",
+    replaced: "Este texto foi atualizado. Pressione Reproduzir para ouvir a nova versão.",
   },
   both: {
+    stop: "Parar",
     resume: "Continuar a ouvir",
     reconnecting: "O serviço de voz não responde. Tentando novamente…",
     offline: "Sem conexão. Verifique a sua rede.",

@@ -6,7 +6,6 @@ export default {
     speaking: "Duraklat",
     paused: "Sürdür",
     blocked: "Sese izin ver",
-    stop: "Durdur",
   },
   player: {
     idle: "Bu makaleyi dinle",
@@ -19,9 +18,10 @@ export default {
     show: "Okunan cümleyi göster",
     blocked: "Sese izin vermek için Oynat’a basın.",
     gone: "Bu ses artık kullanılamıyor. Sayfayı yenilemeyi deneyin.",
-    replaced: "Bu metin güncellendi. Duyduğunuzu görmek için sayfayı yenileyin.",
+    replaced: "Bu metin güncellendi. Yeni sürümü dinlemek için Oynat’a basın.",
   },
   both: {
+    stop: "Durdur",
     resume: "Dinlemeye devam et",
     reconnecting: "Ses hizmeti yanıt vermiyor. Yeniden deneniyor…",
     offline: "Çevrimdışısınız. Bağlantınızı kontrol edin.",

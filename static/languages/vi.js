@@ -6,7 +6,6 @@ export default {
     speaking: "Tạm dừng",
     paused: "Tiếp tục",
     blocked: "Cho phép âm thanh",
-    stop: "Dừng",
   },
   player: {
     idle: "Nghe bài viết này",
@@ -19,9 +18,10 @@ export default {
     show: "Hiện câu đang đọc",
     blocked: "Nhấn Phát để cho phép âm thanh.",
     gone: "Âm thanh này không còn nữa. Hãy thử tải lại trang.",
-    replaced: "Văn bản này đã được cập nhật. Hãy tải lại trang để xem nội dung đang nghe.",
+    replaced: "Văn bản này đã được cập nhật. Nhấn Phát để nghe bản mới.",
   },
   both: {
+    stop: "Dừng",
     resume: "Nghe tiếp",
     reconnecting: "Dịch vụ giọng nói không phản hồi. Đang thử lại…",
     offline: "Bạn đang ngoại tuyến. Hãy kiểm tra kết nối.",

@@ -6,7 +6,6 @@ export default {
     speaking: "暫停",
     paused: "繼續",
     blocked: "允許播放聲音",
-    stop: "停止",
   },
   player: {
     idle: "收聽本文",
@@ -19,9 +18,10 @@ export default {
     show: "顯示目前的句子",
     blocked: "請按播放以允許聲音。",
     gone: "此音訊已無法使用。請嘗試重新整理頁面。",
-    replaced: "本文已更新。請重新整理頁面以查看正在朗讀的內容。",
+    replaced: "本文已更新。按播放即可收聽新版本。",
   },
   both: {
+    stop: "停止",
     resume: "繼續收聽",
     reconnecting: "語音服務沒有回應。正在重試…",
     offline: "你目前離線。請檢查網路連線。",

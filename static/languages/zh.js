@@ -6,7 +6,6 @@ export default {
     speaking: "暂停",
     paused: "继续",
     blocked: "允许播放声音",
-    stop: "停止",
   },
   player: {
     idle: "收听本文",
@@ -19,9 +18,10 @@ export default {
     show: "显示当前句子",
     blocked: "请点击播放以允许声音。",
     gone: "此音频已不可用。请尝试刷新页面。",
-    replaced: "本文已更新。请刷新页面以查看正在朗读的内容。",
+    replaced: "本文已更新。点击播放即可收听新版本。",
   },
   both: {
+    stop: "停止",
     resume: "继续收听",
     reconnecting: "语音服务没有响应。正在重试…",
     offline: "你已离线。请检查网络连接。",

@@ -3,37 +3,84 @@ import { Marker } from "../marking/marker.js";
 
 const INTERACTIVE =
   "a[href], button, input, select, textarea, label, summary, audio, video, [role=button], [role=link], [contenteditable], tts-player, tts-speak";
+/** A click counts once no second press has followed it for this long. */
+const DOUBLE_CLICK_MS = 300;
 
-/** A reading's sentences where they stand in the page. */
+/**
+ * @typedef {object} Owner
+ * @property {() => Element | null} target The element that shows the text now.
+ * @property {(click: MouseEvent) => boolean} takesClick
+ * @property {(index: number) => void} clicked Gets the first sentence of a paragraph that was clicked.
+ */
+
+/** A reading's text in the page: its marks, and the clicks on it. */
 export class Article {
-  #marker;
+  /** @type {Reading | undefined} */
   #reading;
+  /** @type {Marker | undefined} */
+  #marker;
+  #clickTimer = 0;
+  #hadSelection = false;
+  #owner;
 
-  /** @param {Element} element @param {Reading} reading */
-  constructor(element, reading) {
-    this.element = element;
-    this.#marker = new Marker(element);
+  /** @param {Owner} owner */
+  constructor(owner) {
+    this.#owner = owner;
+  }
+
+  /** Where the marked sentence is. @returns {Range | undefined} */
+  get range() {
+    return this.#marker?.ranges[0];
+  }
+
+  /** Follows a reading until the signal aborts. @param {Reading} reading @param {AbortSignal} signal */
+  attach(reading, signal) {
     this.#reading = reading;
+    document.addEventListener("pointerdown", () => this.#pressed(), { signal, capture: true });
+    document.addEventListener("click", (click) => this.#clicked(click), { signal });
+    signal.addEventListener("abort", () => {
+      clearTimeout(this.#clickTimer);
+      this.unmark();
+    });
   }
 
-  close() {
-    this.#marker.close();
+  /** @param {number} index @param {[number, number]} [word] */
+  mark(index, word) {
+    this.#currentMarker()?.mark(index, word);
   }
 
-  /** @param {number} index */
-  highlight(index) {
-    for (const { text } of this.#reading.sentences.slice(this.#marker.length)) this.#marker.add(text);
-    this.#marker.mark(index);
+  unmark() {
+    this.#marker?.close();
+    this.#marker = undefined;
   }
 
-  /** The first sentence of the paragraph that a plain click on its text fell in. @param {MouseEvent} click */
-  paragraphAt(click) {
+  #currentMarker() {
+    const element = this.#owner.target();
+    if (this.#marker?.element !== element) this.unmark();
+    if (!element || !this.#reading) return undefined;
+    const marker = (this.#marker ??= new Marker(element));
+    for (const { written } of this.#reading.sentences.slice(marker.length)) marker.add(written);
+    return marker;
+  }
+
+  #pressed() {
+    clearTimeout(this.#clickTimer);
+    this.#hadSelection = getSelection()?.type === "Range";
+  }
+
+  /** Links and controls are left alone, and so is making or clearing a selection. @param {MouseEvent} click */
+  #clicked(click) {
     const path = click.composedPath().filter((node) => node instanceof Element);
-    const inside = path.slice(0, path.indexOf(this.element) + 1);
+    const inside = path.slice(0, path.findIndex((node) => node === this.#owner.target()) + 1);
+    if (!inside.length || inside.some((node) => node.matches(INTERACTIVE)) || !this.#owner.takesClick(click)) return;
     const isModified = click.altKey || click.ctrlKey || click.metaKey || click.shiftKey;
-    if (inside.some((node) => node.matches(INTERACTIVE))) return undefined;
-    if (click.defaultPrevented || isModified || getSelection()?.type === "Range") return undefined;
-    const index = this.#marker.sentenceAt(click);
-    return index === undefined ? undefined : this.#marker.paragraphOf(index);
+    const isSelecting = click.detail > 1 || this.#hadSelection || getSelection()?.type === "Range";
+    if (click.defaultPrevented || isModified || isSelecting) return;
+
+    const marker = this.#currentMarker();
+    const sentence = marker?.sentenceAt(click);
+    if (!marker || sentence === undefined) return;
+    const first = marker.paragraphOf(sentence);
+    this.#clickTimer = setTimeout(() => this.#owner.clicked(first), DOUBLE_CLICK_MS);
   }
 }

@@ -1,14 +1,14 @@
+/** @import { Cue } from "../client/cues.js" */
 /** @import { Track } from "../client/track.js" */
-/** @import { Sound } from "../ticketsvc.js" */
-import { speechError } from "../client/errors.js";
-import { Mp3Decoder } from "./mp3.js";
-import { Reading } from "./reading.js";
-import { request, unreachable } from "./request.js";
+import { soundsOf } from "./mp3.js";
+import { Reading, indexesOf } from "./reading.js";
 import { Supply } from "./supply.js";
 
 /** The next sentence is downloaded when no more than this is left to hear. */
 const SECONDS_IN_HAND = 8;
 const TRIES = 3;
+/** An outage is waited out for this long, which outlasts a deploy. */
+const PATIENCE_SECONDS = 30;
 
 /** Adds a reading to a Speaker's track, a sentence at a time. */
 class Listening {
@@ -18,6 +18,10 @@ class Listening {
   #addedBefore = 0;
   /** Where it begins in the spoken sentences, joined by spaces. */
   #offset = 0;
+  #download = new AbortController();
+  /** The sentences whose words are not known yet. @type {Map<number, Cue>} */
+  #wordless = new Map();
+  #isAway = false;
   #reading;
   #supply;
   #track;
@@ -26,9 +30,14 @@ class Listening {
   constructor(reading, track) {
     this.#reading = reading;
     this.#track = track;
-    this.#supply = new Supply(reading, track.signal, () => {
-      this.#keepAhead();
-      track.changes.notify();
+    this.#supply = new Supply(reading, PATIENCE_SECONDS, {
+      isWaiting: () => track.isPlaying && track.isDrained,
+      changed: () => this.#supplied(),
+      lost: () => this.#download.abort(),
+    });
+    track.signal.addEventListener("abort", () => {
+      this.#supply.close();
+      this.#download.abort();
     });
   }
 
@@ -50,7 +59,7 @@ class Listening {
   async #addSentence() {
     for (let tries = 1; ; tries++) {
       try {
-        return await this.#download();
+        return await this.#addSounds();
       } catch (error) {
         if (tries === TRIES || this.#track.signal.aborted) throw error;
       }
@@ -62,34 +71,38 @@ class Listening {
     }
   }
 
-  /** Its sound flows while it is still being spoken. */
-  async #download() {
-    const track = this.#track;
-    const { text } = this.#reading.sentences[this.#index];
-    const url = this.#reading.audioUrl(this.#index, this.#index + 1);
-    const { body } = await request(url, { signal: track.signal });
-    const decoder = new Mp3Decoder();
-    /** @param {Promise<Sound | undefined>} decoding */
-    const add = async (decoding) => {
-      const sound = await decoding.catch((cause) => {
-        throw speechError("playback_failed", "The reading's audio could not be decoded.", false, cause);
-      });
-      if (!sound) return;
-      if (track.duration === this.#addedBefore) track.cue({ text, start: this.#offset, end: this.#offset + text.length });
-      track.add(sound);
-    };
-    const reader = /** @type {ReadableStream<Uint8Array>} */ (body).getReader();
-    try {
-      for (;;) {
-        const { value } = await reader.read().catch((cause) => {
-          throw unreachable(cause);
-        });
-        if (!value) return;
-        await add(decoder.write(value));
+  async #addSounds() {
+    const [track, index] = [this.#track, this.#index];
+    const { text, written } = this.#reading.sentences[index];
+    const { signal } = (this.#download = new AbortController());
+    for await (const sound of soundsOf(this.#reading.audioUrl(index, index + 1), signal)) {
+      if (track.duration === this.#addedBefore) {
+        this.#wordless.set(index, track.cue({ text, start: this.#offset, end: this.#offset + text.length }, track.duration, written));
+        this.#cueWords();
       }
-    } finally {
-      await add(decoder.end());
+      track.add(sound);
     }
+  }
+
+  #cueWords() {
+    for (const [index, cue] of this.#wordless) {
+      const words = this.#reading.wordsOf(index);
+      if (words) this.#wordless.delete(index);
+      for (const word of words ?? []) {
+        const [start, end] = indexesOf(cue.sentence.text, word).map((inSentence) => cue.sentence.start + inSentence);
+        // They come once the sentence is stored, when its first words may be past.
+        if (cue.at + word.at + word.seconds > this.#track.heard) cue.addWord({ start, end }, cue.at + word.at, word.written);
+      }
+    }
+  }
+
+  #supplied() {
+    const { outage } = this.#supply;
+    if (outage && !this.#isAway) this.#track.emit("retry", { error: outage.error, attempt: 1, seconds: PATIENCE_SECONDS });
+    this.#isAway = Boolean(outage);
+    this.#cueWords();
+    this.#keepAhead();
+    this.#track.changes.notify();
   }
 
   /** @param {() => boolean} isSupplied */

@@ -1,17 +1,16 @@
 /** @import { TtsPlayer } from "./tts-player.js" */
 
-const JUMP_SECONDS = 10;
-
-/** @type {Partial<Record<MediaSessionAction, (player: TtsPlayer, details: MediaSessionActionDetails) => void>>} */
+/**
+ * There is none for seeking back or forward by seconds: iOS would show those in place of previous and next.
+ * @type {Partial<Record<MediaSessionAction, (player: TtsPlayer, details: MediaSessionActionDetails) => void>>}
+ */
 const ACTIONS = {
   play: (player) => player.play(),
   pause: (player) => player.pause(),
   stop: (player) => player.stop(),
   previoustrack: (player) => player.back(),
   nexttrack: (player) => player.forward(),
-  seekbackward: (player, { seekOffset }) => player.jump(-(seekOffset ?? JUMP_SECONDS)),
-  seekforward: (player, { seekOffset }) => player.jump(seekOffset ?? JUMP_SECONDS),
-  seekto: (player, { seekTime }) => (player.currentTime = seekTime ?? 0),
+  seekto: (player, { seekTime }) => player.jump((seekTime ?? 0) - player.currentTime),
 };
 
 /** Gives the lock screen and the media keys to a player, or back to the page. @param {TtsPlayer | undefined} player */

@@ -1,9 +1,11 @@
 // The listener's speed, and their place in the last readings that they left unfinished. Links are not kept.
 
+/** @import { Reading } from "./reading.js" */
+
 const KEY = "tts-player";
 const PLACES_KEPT = 50;
 
-/** @typedef {{ rate?: number, places?: [id: string, index: number][] }} Memory */
+/** @typedef {{ rate?: number, places?: [id: string, index: number, version?: string, fingerprint?: number][] }} Memory */
 
 /** @returns {Memory} */
 function load() {
@@ -32,14 +34,24 @@ export function rememberRate(rate) {
   save({ rate });
 }
 
-/** @param {string} id */
-export function rememberedPlace(id) {
-  return new Map(load().places).get(id) ?? 0;
+/** Tells a sentence from the others of its text, without keeping it. @param {string} text */
+function fingerprint(text) {
+  let sum = 0;
+  for (let index = 0; index < text.length; index++) sum = (Math.imul(sum, 31) + text.charCodeAt(index)) | 0;
+  return sum;
 }
 
-/** @param {string} id @param {number} index */
-export function rememberPlace(id, index) {
+/** In a text that has been replaced, it is the same sentence if that is there just once, or else the start. @param {Reading} reading */
+export function rememberedPlace({ id, version, sentences }) {
+  const [, index = 0, versionThen = version, sentence] = load().places?.find(([other]) => other === id) ?? [];
+  if (versionThen === version) return index < sentences.length ? index : 0;
+  const same = [...sentences.keys()].filter((each) => fingerprint(sentences[each].text) === sentence);
+  return same.length === 1 ? same[0] : 0;
+}
+
+/** @param {Reading} reading @param {number} index */
+export function rememberPlace({ id, version, sentences }, index) {
   const places = (load().places ?? []).filter(([other]) => other !== id);
-  if (index) places.push([id, index]);
+  if (index > 0) places.push([id, index, version, fingerprint(sentences[index].text)]);
   save({ places: places.slice(-PLACES_KEPT) });
 }

@@ -1,51 +1,64 @@
 /** @import { Sound } from "../ticketsvc.js" */
 import { concat } from "../client/arrays.js";
-import { PacketDecoder } from "../client/packets.js";
+import { speechError } from "../client/errors.js";
+import { request, unreachable } from "./request.js";
 
 // A reading's audio is always mono at this rate and 64 kbit/s, so a frame has one of two lengths.
-const CONFIG = { codec: "mp3", sampleRate: 44_100, numberOfChannels: 1 };
+export const SAMPLE_RATE = 44_100;
 const FRAME_BYTES = 208;
+const FRAME_SAMPLES = 1152;
+/** A frame leans on the few before it, so these are decoded again with it. */
+const CONTEXT_FRAMES = 8;
+/** Fewer aren't worth a decoder's start, and a browser may not know them for mp3. */
+const FEWEST_FRAMES = 4;
 
-/**
- * Decodes one sentence of a reading. With WebCodecs it gives sound as the bytes come. Without, it gives it at the end,
- * and also where WebCodecs fails: WebKitGTK claims mp3, and then can't decode it.
- */
-export class Mp3Decoder {
-  #packets = "AudioDecoder" in globalThis ? new PacketDecoder(CONFIG) : undefined;
+/** Decodes one sentence as its bytes come. It does without WebCodecs, whose mp3 not every browser has. */
+class Mp3Decoder {
+  #context = new OfflineAudioContext(1, 1, SAMPLE_RATE);
   #bytes = new Uint8Array();
-  #bytesDecoded = 0;
-  #samplesGiven = 0;
+  /** Where each whole frame begins, and then where the next will. */
+  #starts = [0];
+  #framesGiven = 0;
 
   /** @param {Uint8Array} bytes */
   write(bytes) {
     this.#bytes = concat(Uint8Array, [this.#bytes, bytes]);
-    return this.#stream(this.#packets?.decode(this.#newFrames()));
-  }
-
-  async end() {
-    const rest = await this.#stream(this.#packets?.finish());
-    if (this.#packets || this.#bytes.length < FRAME_BYTES) return rest;
-    const whole = await new OfflineAudioContext(1, 1, CONFIG.sampleRate).decodeAudioData(this.#bytes.buffer);
-    const samples = whole.getChannelData(0).subarray(this.#samplesGiven);
-    return samples.length ? { samples, rate: whole.sampleRate } : undefined;
-  }
-
-  #newFrames() {
-    const frames = [];
-    for (;;) {
-      const start = this.#bytesDecoded;
+    for (let start = this.#starts[this.#starts.length - 1]; ; ) {
       const padding = (this.#bytes[start + 2] >> 1) & 1;
-      const end = start + FRAME_BYTES + padding;
-      if (end > this.#bytes.length) return frames;
-      frames.push(this.#bytes.subarray(start, end));
-      this.#bytesDecoded = end;
+      start += FRAME_BYTES + padding;
+      if (start > this.#bytes.length) return;
+      this.#starts.push(start);
     }
   }
 
-  /** @param {Promise<Sound | undefined> | undefined} decoding */
-  async #stream(decoding) {
-    const sound = await decoding?.catch(() => (this.#packets = undefined));
-    this.#samplesGiven += sound?.samples.length ?? 0;
-    return sound;
+  /** The sound of the new frames, if there are enough. @param {number} fewest @returns {Promise<Sound | undefined>} */
+  async read(fewest) {
+    const frames = this.#starts.length - 1;
+    const count = frames - this.#framesGiven;
+    if (count < fewest) return undefined;
+    const { buffer } = this.#bytes.slice(this.#starts[Math.max(0, this.#framesGiven - CONTEXT_FRAMES)], this.#starts[frames]);
+    this.#framesGiven = frames;
+    const decoded = await this.#context.decodeAudioData(buffer).catch((cause) => {
+      throw speechError("playback_failed", "The reading's audio could not be decoded.", false, cause);
+    });
+    // Counted from the end, since browsers differ in how much they drop at the start.
+    return { samples: decoded.getChannelData(0).slice(-count * FRAME_SAMPLES), rate: SAMPLE_RATE };
+  }
+}
+
+/** The sound of one sentence, while it is still being spoken. @param {URL} url @param {AbortSignal} signal */
+export async function* soundsOf(url, signal) {
+  const { body } = await request(url, { signal });
+  const reader = /** @type {ReadableStream<Uint8Array>} */ (body).getReader();
+  const decoder = new Mp3Decoder();
+  for (let isOver = false; !isOver; ) {
+    const { value } = await reader.read().catch((cause) => {
+      throw unreachable(cause);
+    });
+    if (value) decoder.write(value);
+    isOver = !value;
+    const sound = await decoder.read(isOver ? 1 : FEWEST_FRAMES);
+    signal.throwIfAborted();
+    if (sound) yield sound;
   }
 }

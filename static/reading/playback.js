@@ -2,39 +2,47 @@
 /** @import { Reading } from "./reading.js" */
 /** @import { PlayerState } from "./tts-player.js" */
 import { speechError } from "../client/errors.js";
+import { Player } from "../client/player.js";
+import { Clip, FRAME_SECONDS, unload } from "./clip.js";
+import { LiveSentence } from "./live-sentence.js";
+import { SAMPLE_RATE } from "./mp3.js";
 import { Supply } from "./supply.js";
 
-// Somebody who skips through a reading pays only for where they stop.
-const SEEK_REST_SECONDS = 0.3;
-// A media element lands on an mp3 frame, which may be just before the time that it was sent to.
-const FRAME_SECONDS = 0.05;
+/** Why a clip or a live sentence is over. @typedef {"ended" | "broken" | "blocked" | "withdrawn" | "stuttering"} Outcome */
 
-/**
- * Plays a reading through a media element.
- *
- * The element is only given clips: runs of sentences that are already stored, each an ordinary file. An endless stream
- * would go on being bought while it is paused, Chromium holds back its last four seconds, and WebKit skips what comes
- * late. A reading that is all spoken is one clip.
- */
+// Somebody who skips through a reading pays only for where they stop.
+const SEEK_REST_SECONDS = { first: 0.03, repeated: 0.3 };
+const REPEATED_SEEK_MS = 1000;
+/** So long before a clip or a live sentence ends, the next begins to load. */
+const PRELOAD_SECONDS = 1;
+/** An outage counts as an error after the first, and is waited out until the second. Later, sound would startle. */
+const OUTAGE_SECONDS = { error: 15, patience: 120 };
+const LONGEST_TICK_SECONDS = 0.2;
+
+/** Plays a reading: what is stored as clips, and a sentence that is needed before it is stored as it is spoken. */
 export class Playback {
   /** The current sentence. */
   index = 0;
-  /** @type {SpeechError | undefined} */
-  error;
-  /** Seconds into the current sentence. */
-  #offset = 0;
-  /** The sentences in the media element, without `to`. @type {{ from: number, to: number } | undefined} */
-  #clip;
-  /** Set while sound is wanted. @type {{ supply: Supply, over: AbortController } | undefined} */
-  #run;
+  /** Seconds into it. */
+  offset = 0;
+  rate = 1;
+  /** What plays the current sentence. @type {Clip | LiveSentence | undefined} */
+  #output;
+  /** What will follow that. @type {Clip | LiveSentence | undefined} */
+  #upcoming;
+  /** Set while sound is wanted. @type {Supply | undefined} */
+  #supply;
   /** The state while it is not. @type {"idle" | "paused" | "blocked" | "error"} */
   #rest = "idle";
-  #isSounding = false;
-  /** The media element's time when it was last looked at. */
-  #clipTime = 0;
-  #rate = 1;
-  /** The sentence at which the media element last failed. @type {number | undefined} */
+  /** @type {SpeechError | undefined} */
+  #failure;
+  /** The sentence at which a clip last failed. @type {number | undefined} */
   #brokeAt;
+  /** The sentences before this one are played only once they are stored. */
+  #liveFrom = 0;
+  #soughtAt = -Infinity;
+  #timer = 0;
+  #webAudio = new Player(() => this.#advance(), SAMPLE_RATE);
   #audio;
   #reading;
   #owner;
@@ -47,106 +55,226 @@ export class Playback {
     this.#audio = audio;
     this.#reading = reading;
     this.#owner = owner;
-    const handlers = {
-      loadedmetadata: () => this.#cue(),
-      timeupdate: () => this.#follow(),
-      playing: () => this.#setSounding(true),
-      waiting: () => this.#setSounding(false),
-      ended: () => this.#leaveClip(),
-      error: () => this.#recover(),
-      // The system pauses and plays it too: for a call, or when headphones are pulled out.
-      pause: () => this.#clip && audio.paused && !audio.ended && !audio.error && this.pause(),
-      play: () => !audio.paused && this.play(),
-    };
-    for (const [name, handler] of Object.entries(handlers)) audio.addEventListener(name, handler, { signal: owner.signal });
+    const { signal } = owner;
+    // The system pauses and plays it too: for a call, or when headphones are pulled out.
+    const isHeldUp = () => this.#output instanceof Clip && audio.paused && !audio.ended && !audio.error;
+    audio.addEventListener("pause", () => isHeldUp() && this.pause(), { signal });
+    audio.addEventListener("play", () => audio.paused || this.#supply || this.play(), { signal });
+    signal.addEventListener("abort", () => this.#webAudio.close());
   }
 
   /** @returns {PlayerState} */
   get state() {
-    if (!this.#run) return this.#rest;
-    return this.#clip && this.#isSounding ? "speaking" : "loading";
+    if (!this.#supply) return this.#rest;
+    if (this.#output?.isSounding) return "speaking";
+    return (this.outage?.seconds ?? 0) > OUTAGE_SECONDS.error ? "error" : "loading";
+  }
+
+  /** Set while the listener waits for a service that is away, and the sound will return by itself. */
+  get outage() {
+    return this.#output?.isSounding ? undefined : this.#supply?.outage;
+  }
+
+  get error() {
+    return this.state === "error" ? (this.#failure ?? this.outage?.error) : undefined;
   }
 
   get time() {
-    return this.#reading.timeline.startOf(this.index) + this.#offset;
+    return this.#reading.timeline.startOf(this.index) + this.offset;
+  }
+
+  /** The word that is being heard, where the provider times them. */
+  get word() {
+    return this.#reading.wordsOf(this.index)?.findLast(({ at }) => at <= this.offset);
   }
 
   /** @param {number} rate */
   setRate(rate) {
-    this.#rate = rate;
-    this.#applyRate();
+    this.rate = rate;
+    if (rate !== 1) this.#dropLive();
+    if (this.#output) this.#advance();
   }
 
   play() {
-    if (this.#run) return;
-    // Safari lets an element play later only if it was loaded during a click.
+    if (this.#supply && this.state !== "error") return;
+    // Safari lets sound begin later only through what was started during a click.
     if (!this.#audio.src) this.#audio.load();
-    this.error = this.#brokeAt = undefined;
+    if (!this.#reading.isMeasured) this.#webAudio.play();
+    this.#failure = this.#brokeAt = undefined;
+    this.#liveFrom = 0;
     if (this.#reading.done && this.index === this.#reading.sentences.length) this.index = 0;
-    this.#startRun();
-    if (this.#clip) this.#playClip();
+    this.#startSupply();
+    if (this.#output) this.#sound(this.#output);
     this.#advance();
   }
 
   pause() {
-    if (this.#run) this.#halt("paused");
+    if (this.#supply) this.#halt("paused");
   }
 
   /** Falls silent and lets go of the audio, keeping the place. */
   stop() {
-    this.error = undefined;
-    this.#offset = 0;
-    this.#unload();
+    this.#failure = undefined;
+    this.offset = 0;
+    this.#dropOutputs();
+    unload(this.#audio);
     this.#halt("idle");
   }
 
   /** @param {SpeechError} error */
   fail(error) {
-    this.error = error;
+    this.#failure = error;
     this.#halt("error");
   }
 
   /** A sentence that is not yet spoken is played from its start. @param {number} index @param {number} offset */
   seek(index, offset = 0) {
-    const { sentences } = this.#reading;
+    const { sentences, timeline } = this.#reading;
     this.index = Math.max(0, Math.min(index, sentences.length));
-    this.#offset = sentences[this.index]?.seconds ? offset : 0;
-    if (!this.#seekInClip()) {
-      this.#clip = undefined;
-      this.#audio.pause();
-    }
-    if (this.#run) this.#startRun().rest(SEEK_REST_SECONDS);
+    this.offset = sentences[this.index]?.seconds ? offset : 0;
+    this.#liveFrom = 0;
+    const clip = this.#output;
+    const isInClip = clip instanceof Clip && clip.from <= this.index && this.index < clip.to;
+    if (isInClip && clip.seek(this.time - timeline.startOf(clip.from))) this.#dropLive();
+    else this.#dropOutputs();
+    const isRepeated = performance.now() - this.#soughtAt < REPEATED_SEEK_MS;
+    this.#soughtAt = performance.now();
+    if (this.#supply) this.#startSupply().rest(SEEK_REST_SECONDS[isRepeated ? "repeated" : "first"]);
     this.#advance();
   }
 
-  #startRun() {
-    this.#run?.over.abort();
-    const over = new AbortController();
-    this.#run = { over, supply: new Supply(this.#reading, over.signal, () => this.#advance()) };
-    return this.#run.supply;
+  #startSupply() {
+    this.#supply?.close();
+    return (this.#supply = new Supply(this.#reading, OUTAGE_SECONDS.patience, {
+      isWaiting: () => !this.#output?.isSounding,
+      changed: () => this.#advance(),
+      lost: () => this.#startSentenceAgain(),
+    }));
   }
 
   /** @param {"idle" | "paused" | "blocked" | "error"} state */
   #halt(state) {
-    this.#run?.over.abort();
-    this.#run = undefined;
+    this.#supply?.close();
+    this.#supply = undefined;
     this.#rest = state;
+    this.#follow();
+    this.#dropLive();
+    this.#webAudio.stop();
     this.#audio.pause();
     this.#owner.changed();
   }
 
+  #dropOutputs() {
+    this.#output?.close();
+    this.#upcoming?.close();
+    this.#output = this.#upcoming = undefined;
+  }
+
+  /** A clip that is being played stays. */
+  #dropLive() {
+    if (this.#output instanceof LiveSentence) return this.#dropOutputs();
+    this.#upcoming?.close();
+    this.#upcoming = undefined;
+  }
+
+  /** Asking for a sentence again tells why its audio failed, and is free if it is stored. */
+  #startSentenceAgain() {
+    this.#dropOutputs();
+    this.offset = 0;
+    this.#reading.doubt(this.index);
+  }
+
+  /** Does whatever is due. Everything that changes ends here. */
   #advance() {
-    const { sentences, done } = this.#reading;
-    const supply = this.#run?.supply;
-    if (supply && !this.#clip) {
-      while (sentences[this.index]?.seconds === 0) this.index++;
-      if (done && this.index >= sentences.length) return this.#finish();
-      const failure = supply.failureOf(this.index);
-      if (sentences[this.index]?.seconds) this.#loadClip();
-      else if (failure) return this.fail(failure);
-    }
-    supply?.keepAhead(this.time, this.#rate);
+    this.#follow();
+    if (this.#output?.outcome) this.#leave(this.#output, this.#output.outcome);
+    if (this.#supply && !this.#output) this.#begin(this.#supply);
+    if (this.#supply && this.#output) this.#preload(this.#output);
+    this.#supply?.keepAhead(this.time, this.rate);
+    this.#wakeForNextWord();
     this.#owner.changed();
+  }
+
+  #follow() {
+    const output = this.#output;
+    if (!output) return;
+    output.follow();
+    const { timeline } = this.#reading;
+    const time = timeline.startOf(output.from) + output.time;
+    const isStillHere = Math.abs(time - timeline.startOf(this.index)) < FRAME_SECONDS;
+    const index = isStillHere ? this.index : Math.min(timeline.indexAt(time), output.to - 1);
+    if (index !== this.index) this.#supply?.forgive();
+    this.index = index;
+    this.offset = Math.max(0, time - timeline.startOf(index));
+  }
+
+  /** @param {Clip | LiveSentence} output @param {Outcome} outcome */
+  #leave(output, outcome) {
+    if (outcome === "ended") {
+      output.close();
+      this.#output = undefined;
+      this.index = output.to;
+      this.offset = 0;
+      return this.#supply?.forgive();
+    }
+    this.#dropOutputs();
+    if (outcome === "blocked") return this.#halt("blocked");
+    if (output instanceof LiveSentence) {
+      // Waiting between sentences is better than stuttering in each.
+      this.#liveFrom = outcome === "stuttering" ? Infinity : output.to;
+      if (outcome === "broken") this.offset = 0;
+    } else if (outcome === "broken" && this.#supply) this.#recover();
+  }
+
+  #recover() {
+    if (this.#brokeAt === this.index) {
+      const message = "The browser could not play the audio. A Content-Security-Policy needs the service in media-src.";
+      return this.fail(speechError("playback_failed", message, false, this.#audio.error));
+    }
+    this.#brokeAt = this.index;
+    this.#startSentenceAgain();
+    this.#startSupply();
+    // Its stream would only fetch the same bytes.
+    this.#liveFrom = Math.max(this.#liveFrom, this.index + 1);
+  }
+
+  /** @param {Supply} supply */
+  #begin(supply) {
+    const { sentences, done } = this.#reading;
+    while (!this.#upcoming && sentences[this.index]?.seconds === 0) this.index++;
+    if (done && this.index >= sentences.length) return this.#finish();
+    if (this.#upcoming?.outcome) this.#dropOutputs();
+    this.#output = this.#upcoming ?? this.#open(this.index, this.offset);
+    this.#upcoming = undefined;
+    const failure = supply.failureOf(this.index);
+    if (this.#output) this.#sound(this.#output);
+    else if (failure) this.fail(failure);
+  }
+
+  /** @param {Clip | LiveSentence} output */
+  #sound(output) {
+    if (output instanceof Clip) this.#webAudio.stop();
+    output.play();
+  }
+
+  /** @param {Clip | LiveSentence} output */
+  #preload(output) {
+    const isElementNeededTwice = output instanceof Clip && this.#reading.sentences[output.to]?.seconds !== null;
+    if (output.secondsLeft > PRELOAD_SECONDS || isElementNeededTwice) return;
+    this.#upcoming ??= this.#open(output.to, 0);
+    // Web Audio queues one behind the other, with no gap.
+    if (output instanceof LiveSentence && this.#upcoming instanceof LiveSentence) this.#upcoming.play();
+  }
+
+  /** What can play a sentence now, if anything. @param {number} index @param {number} offset */
+  #open(index, offset) {
+    const reading = this.#reading;
+    const changed = () => this.#advance();
+    const seconds = reading.sentences[index]?.seconds;
+    if (seconds) return new Clip(this.#audio, reading, index, offset, { rate: () => this.rate, changed });
+    // At another speed, Web Audio would change the pitch.
+    const canBeLive = seconds === null && this.rate === 1 && index >= this.#liveFrom && this.#supply?.isAsking;
+    return canBeLive ? new LiveSentence(this.#webAudio, reading, index, offset, changed) : undefined;
   }
 
   #finish() {
@@ -155,99 +283,14 @@ export class Playback {
     this.#owner.ended();
   }
 
-  #loadClip() {
-    this.#clip = { from: this.index, to: this.#reading.firstUnspoken(this.index) };
-    this.#clipTime = 0;
-    this.#audio.src = this.#reading.audioUrl(this.#clip.from, this.#clip.to).href;
-    this.#playClip();
-  }
-
-  #cue() {
-    this.#applyRate();
-    if (this.#offset) this.#seekInClip();
-    if (this.#audio.duration === Infinity) this.#checkClip();
-  }
-
-  /** A clip comes as a stream if some of its audio has been evicted since it was listed. */
-  async #checkClip() {
-    const clip = this.#clip;
-    // If this fails, so will the stream.
-    await this.#reading.list(this.#owner.signal).catch(() => {});
-    if (!clip || clip !== this.#clip || this.#reading.firstUnspoken(clip.from) >= clip.to) return;
-    this.#offset = 0;
-    this.#unload();
-    this.#advance();
-  }
-
-  #unload() {
-    this.#clip = undefined;
-    this.#audio.removeAttribute("src");
-    this.#audio.load();
-  }
-
-  // WebKitGTK may not know a clip's length at first. A seek then ends the clip, and a new rate crashes the page.
-  #applyRate() {
-    const audio = this.#audio;
-    if (audio.playbackRate !== this.#rate && audio.currentTime < audio.duration) audio.playbackRate = this.#rate;
-  }
-
-  /** Moves the media element to the current place, and says whether it could. */
-  #seekInClip() {
-    if (!this.#clip || this.index < this.#clip.from || this.index >= this.#clip.to) return false;
-    const clipTime = this.time - this.#reading.timeline.startOf(this.#clip.from);
-    const isInReach = clipTime < this.#audio.duration;
-    if (isInReach) this.#audio.currentTime = this.#clipTime = clipTime;
-    return isInReach;
-  }
-
-  #playClip() {
-    // Any other failure is an `error` event, or comes of a pause or a new clip.
-    this.#audio.play().catch(({ name }) => name === "NotAllowedError" && this.#run && this.#halt("blocked"));
-  }
-
-  #leaveClip() {
-    if (!this.#clip || !this.#audio.ended) return;
-    this.index = this.#clip.to;
-    this.#offset = 0;
-    this.#clip = undefined;
-    this.#advance();
-  }
-
-  #follow() {
-    const audio = this.#audio;
-    if (!this.#clip || audio.seeking || audio.readyState < audio.HAVE_CURRENT_DATA) return;
-    // WebKit may carry on after `waiting` with no `playing`.
-    if (audio.currentTime > this.#clipTime + FRAME_SECONDS) this.#isSounding = true;
-    this.#clipTime = audio.currentTime;
-    this.#applyRate();
-    const { timeline } = this.#reading;
-    const time = timeline.startOf(this.#clip.from) + audio.currentTime;
-    const index = Math.min(timeline.indexAt(time + FRAME_SECONDS), this.#clip.to - 1);
-    if (index !== this.index) this.#run?.supply.forgive();
-    this.index = index;
-    this.#offset = Math.max(0, time - timeline.startOf(index));
-    this.#advance();
-  }
-
-  /** @param {boolean} isSounding */
-  #setSounding(isSounding) {
-    this.#isSounding = isSounding;
-    this.#owner.changed();
-  }
-
-  /** A media element doesn't say why it failed. Asking for the sentence again does, and is free if it is stored. */
-  #recover() {
-    if (!this.#clip) return;
-    this.#clip = undefined;
-    if (!this.#run) return;
-    if (this.#brokeAt === this.index) {
-      const message = "The browser could not play the audio. A Content-Security-Policy needs the service in media-src.";
-      return this.fail(speechError("playback_failed", message, false, this.#audio.error));
-    }
-    this.#brokeAt = this.index;
-    this.#offset = 0;
-    this.#reading.doubt(this.index);
-    this.#startRun();
-    this.#advance();
+  /** A media element's own events come too seldom. */
+  #wakeForNextWord() {
+    clearTimeout(this.#timer);
+    if (!this.#supply) return;
+    const reading = this.#reading;
+    const next = reading.wordsOf(this.index)?.find(({ at }) => at > this.offset)?.at ?? reading.sentences[this.index]?.seconds;
+    const isDue = this.#output?.isSounding && next && next > this.offset;
+    const seconds = Math.min(isDue ? (next - this.offset) / this.rate : Infinity, LONGEST_TICK_SECONDS);
+    this.#timer = setTimeout(() => this.#advance(), seconds * 1000);
   }
 }

@@ -13,6 +13,7 @@ export async function request(url, options) {
     throw unreachable(cause);
   });
   if (response.ok) return response;
+  if (response.status === 409) throw speechError("replaced", "The reading's text has been replaced.");
   // A proxy's own error page is not JSON.
   const refusal = await response.json().catch(() => ({}));
   const message = `The reading's link answered with status ${response.status}.`;

@@ -7,12 +7,14 @@ export const PLAYER_STYLES = `
     min-inline-size: 0;
     max-inline-size: 100%;
   }
-  :host([hidden]) { display: none; }
+  :host([hidden]), [hidden] { display: none !important; }
   * { box-sizing: border-box; }
 
-  [part~=frame] {
+  [part~=frame], [part~=dock] {
     --accent: var(--tts-accent, currentColor);
     --line: color-mix(in srgb, currentColor 20%, transparent);
+  }
+  [part~=frame] {
     display: grid;
     grid-template: "play heading controls" "play bar time" / auto minmax(0, 1fr) auto;
     align-items: center;
@@ -45,8 +47,8 @@ export const PLAYER_STYLES = `
   svg { display: block; margin: auto; overflow: visible; fill: currentColor; fill-rule: evenodd; }
 
   [part~=play] { grid-area: play; position: relative; inline-size: 3em; block-size: 3em; }
-  [part~=play] svg { fill: var(--accent); }
-  :host([state=loading]) [part~=play]::after {
+  :is([part~=play], [part~=dock-play]) svg { fill: var(--accent); }
+  :host([state=loading]) :is([part~=play], [part~=dock-play])::after {
     content: "";
     position: absolute;
     inset: -0.3em;
@@ -112,6 +114,31 @@ export const PLAYER_STYLES = `
     }
     [part~=bar]:focus-visible${thumb} { outline: 2px solid; outline-offset: 2px; }`).join("")}
 
+  [part~=dock] {
+    position: fixed;
+    inset: auto;
+    inset-block-end: max(12px, env(safe-area-inset-bottom));
+    inset-inline-end: 12px;
+    display: flex;
+    align-items: center;
+    gap: 2px;
+    max-inline-size: min(30em, 100% - 24px);
+    margin: 0;
+    padding: 6px;
+    overflow: visible;
+    border: 1px solid var(--line);
+    border-radius: 28px;
+    background: Canvas;
+    color: CanvasText;
+    box-shadow: 0 2px 12px rgb(0 0 0 / 0.18);
+    font-size: 14px;
+    line-height: 1.25;
+    text-align: start;
+  }
+  [part~=dock] button { position: relative; flex: none; inline-size: 44px; block-size: 44px; }
+  :is([part~=dock-show], [part~=dock-stop]) svg { inline-size: 22px; }
+  [part~=dock-status]:not(:empty) { padding-inline: 1em 0.6em; }
+
   @container (width < 26em) {
     [part~=frame] {
       grid-template: "play heading heading" "bar bar bar" "time time controls" / auto minmax(0, 1fr) auto;
@@ -126,13 +153,13 @@ export const PLAYER_STYLES = `
   }
 
   @media (hover) {
-    .controls :enabled:hover { background: color-mix(in srgb, currentColor 10%, transparent); }
+    .controls :enabled:hover, :is([part~=dock-show], [part~=dock-stop]):hover { background: color-mix(in srgb, currentColor 10%, transparent); }
     [part~=play]:hover svg { opacity: 0.85; }
   }
-  @media (prefers-reduced-motion) { [part~=play]::after { animation: appear 0.2s 0.3s backwards !important; } }
+  @media (prefers-reduced-motion) { button::after { animation: appear 0.2s 0.3s backwards !important; } }
   @media (forced-colors) {
     [part~=bar] { forced-color-adjust: none; color: CanvasText; }
-    [part~=play] svg { fill: ButtonText; }
+    :is([part~=play], [part~=dock-play]) svg { fill: ButtonText; }
   }
   @media print { :host { display: none; } }
   @keyframes appear { from { opacity: 0; } }

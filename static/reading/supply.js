@@ -1,28 +1,61 @@
 /** @import { SpeechError } from "../ticketsvc.js" */
 /** @import { Reading } from "./reading.js" */
+import { sleep } from "../client/waiting.js";
 
 const SECONDS_AHEAD = 30;
 // A long sentence ends beyond that for most of the time that is left to speak it in.
 const SECONDS_NOTICE = 8;
 const RETRY_SECONDS = [0.5, 1, 2, 4, 4];
+/** What a page sees of a service that is away. */
+const OUTAGE_CODES = ["connection_failed", "restarting"];
+/** A listener who is found waiting twice, this far apart, has the service checked. */
+const WATCH_SECONDS = 2;
+/** Word timings are bulky, so those of stored sentences are listed for this much at a time. */
+const SECONDS_OF_WORDS = 180;
 
-/** Has a reading's sentences listed and spoken just ahead of one listener, until the signal aborts. */
+/**
+ * @typedef {object} Listener
+ * @property {() => boolean} isWaiting Whether it has nothing to play.
+ * @property {() => void} changed Should call `keepAhead`.
+ * @property {() => void} lost The service didn't answer a check, so audio that is on its way will not come.
+ */
+
+/** Has a reading's sentences listed and spoken just ahead of one listener, until it is closed. */
 export class Supply {
-  /** The sentences that are being spoken, and "listing". @type {Set<number | "listing">} */
+  /** The sentences that are being spoken, "listing" and "words". @type {Set<number | string>} */
   #underWay = new Set();
+  #requests = new AbortController();
   /** @type {SpeechError | undefined} */
   #failure;
+  /** @type {{ error: SpeechError, since: number } | undefined} */
+  #outage;
   #retries = 0;
   #isResting = false;
+  #isClosed = false;
   #reading;
-  #signal;
-  #changed;
+  #patience;
+  #listener;
 
-  /** @param {Reading} reading @param {AbortSignal} signal @param {() => void} changed Should call `keepAhead`. */
-  constructor(reading, signal, changed) {
+  /** @param {Reading} reading @param {number} patience How many seconds it waits out an outage. @param {Listener} listener */
+  constructor(reading, patience, listener) {
     this.#reading = reading;
-    this.#signal = signal;
-    this.#changed = changed;
+    this.#patience = patience;
+    this.#listener = listener;
+    this.#watch();
+  }
+
+  get isAsking() {
+    return !(this.#isResting || this.#failure || this.#isClosed);
+  }
+
+  /** Set while the service is away, and is being tried again. */
+  get outage() {
+    return this.#outage && { error: this.#outage.error, seconds: (performance.now() - this.#outage.since) / 1000 };
+  }
+
+  close() {
+    this.#isClosed = true;
+    this.#requests.abort();
   }
 
   /**
@@ -31,18 +64,22 @@ export class Supply {
    * @param {number} rate How fast they play it.
    */
   keepAhead(time, rate = 1) {
-    if (this.#isResting || this.#failure || this.#signal.aborted) return;
+    if (!this.isAsking) return;
     const reading = this.#reading;
     const { timeline, sentences } = reading;
-    if (!reading.done) this.#ask("listing", () => reading.listMore(this.#signal));
+    if (!reading.done) this.#ask("listing", (signal) => reading.listMore(signal));
+    const current = timeline.indexAt(time);
+    if (reading.lacksWords(current, timeline.indexAt(time + SECONDS_NOTICE) + 2)) {
+      this.#ask("words", (signal) => reading.listWords(current, timeline.indexAt(time + SECONDS_OF_WORDS) + 2, signal));
+    }
 
     // A provider speaks at about the pace of playback, after a delay.
     const atOnce = rate > 1.25 ? 3 : 2;
-    let index = reading.firstUnspoken(timeline.indexAt(time));
+    let index = reading.firstUnspoken(current);
     for (let count = 0; count < atOnce && index < sentences.length; count++) {
       const startsIn = Math.max(0, timeline.startOf(index) - time);
       if (startsIn > SECONDS_NOTICE && timeline.startOf(index + 1) - time > SECONDS_AHEAD) return;
-      this.#ask(index, () => reading.speak(index, startsIn / rate, this.#signal));
+      this.#ask(index, (signal) => reading.speak(index, startsIn / rate, signal));
       index = reading.firstUnspoken(index + 1);
     }
   }
@@ -54,36 +91,69 @@ export class Supply {
   }
 
   /** Asks for nothing for a while. @param {number} seconds */
-  rest(seconds) {
+  async rest(seconds) {
+    if (this.#isResting) return;
     this.#isResting = true;
-    setTimeout(() => {
-      this.#isResting = false;
-      if (!this.#signal.aborted) this.#changed();
-    }, seconds * 1000);
+    await sleep(seconds);
+    this.#isResting = false;
+    this.#tell();
   }
 
   /** Gives a failure that may pass another round of tries. For when the listener has not had to wait for it yet. */
   forgive() {
     this.#retries = 0;
+    this.#outage = undefined;
     if (this.#failure?.retryable) this.#failure = undefined;
   }
 
-  /** @param {number | "listing"} name @param {() => Promise<void>} send */
+  /** @param {number | string} name @param {(signal: AbortSignal) => Promise<void>} send */
   async #ask(name, send) {
     if (this.#underWay.has(name)) return;
     this.#underWay.add(name);
+    const { signal } = this.#requests;
     try {
-      await send();
+      await send(signal);
+      this.#outage = undefined;
     } catch (error) {
-      this.#failed(/** @type {SpeechError} */ (error));
+      if (!signal.aborted) this.#failed(/** @type {SpeechError} */ (error));
     }
     this.#underWay.delete(name);
-    if (!this.#signal.aborted) this.#changed();
+    this.#tell();
+  }
+
+  /** A sentence may rightly take long, so a service that hangs is told from a slow one by a question that is quick. */
+  async #watch() {
+    for (let wasWaiting = true; !this.#isClosed; wasWaiting = this.#listener.isWaiting()) {
+      await sleep(WATCH_SECONDS);
+      if (wasWaiting && this.#listener.isWaiting() && this.isAsking) await this.#check();
+    }
+  }
+
+  async #check() {
+    try {
+      await this.#reading.ping();
+      if (this.isAsking) this.#outage = undefined;
+    } catch (error) {
+      if (this.#isClosed || !this.#listener.isWaiting()) return;
+      this.#requests.abort();
+      this.#requests = new AbortController();
+      this.#failed(/** @type {SpeechError} */ (error));
+      this.#listener.lost();
+    }
+    this.#tell();
   }
 
   /** @param {SpeechError} error */
   #failed(error) {
-    if (!error.retryable || this.#retries === RETRY_SECONDS.length) this.#failure ??= error;
-    else if (!this.#isResting) this.rest(RETRY_SECONDS[this.#retries++]);
+    const isOutage = error.retryable && OUTAGE_CODES.includes(error.code);
+    this.#outage = isOutage ? { error, since: this.#outage?.since ?? performance.now() } : undefined;
+    const hasTriesLeft = this.outage ? this.outage.seconds < this.#patience : this.#retries < RETRY_SECONDS.length;
+    if (!error.retryable || !hasTriesLeft) this.#failure ??= error;
+    // By chance, so that a crowd doesn't come back all at once.
+    else if (!this.#isResting) this.rest(isOutage ? 0.5 + 1.5 * Math.random() : RETRY_SECONDS[this.#retries++]);
+  }
+
+  #tell() {
+    if (!this.#isClosed) this.#listener.changed();
   }
 }

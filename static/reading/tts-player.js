@@ -1,19 +1,24 @@
 /** @import { SpeechError } from "../ticketsvc.js" */
+/** @import { TimedWord } from "./reading.js" */
 import { speechError } from "../client/errors.js";
+import { takeTurn } from "../client/turns.js";
 import { BaseElement } from "../element/base.js";
+import { Labels } from "../languages/labels.js";
 import { Article } from "./article.js";
-import { explanation, LABELS, wording } from "./labels.js";
 import { handLockScreenTo, updateLockScreen } from "./lock-screen.js";
 import { rememberedPlace, rememberedRate, rememberPlace, rememberRate } from "./memory.js";
 import { Playback } from "./playback.js";
-import { Reading } from "./reading.js";
+import { indexesOf, Reading } from "./reading.js";
+import { isInView, reveal } from "./scrolling.js";
 import { View } from "./view.js";
 
 /** @typedef {"idle" | "loading" | "speaking" | "paused" | "blocked" | "error"} PlayerState */
-/** @typedef {{ text: string, seconds: number | null }} ListedSentence `seconds` is null until it has been spoken. */
+/** @typedef {{ text: string, written: string, seconds: number | null }} ListedSentence `seconds` is null until it has been spoken. */
 
 /** Further into a sentence than this, going back repeats it. */
 const REPEAT_AFTER_SECONDS = 2;
+/** The controls stop short of the very end, which would finish the reading and forget the place. */
+const END_MARGIN_SECONDS = 3;
 /** @type {Record<string, number>} */
 const SECONDS_OF_KEY = { ArrowLeft: -5, ArrowRight: 5, ArrowDown: -5, ArrowUp: 5, PageDown: -60, PageUp: 60 };
 
@@ -22,23 +27,31 @@ let active;
 
 /** `<tts-player>`: plays a reading. */
 export class TtsPlayer extends BaseElement {
-  static observedAttributes = ["src", "for", ...Object.keys(LABELS).map((name) => `label-${name}`)];
+  static observedAttributes = ["src", "for", "no-dock", ...Labels.attributes("player")];
 
   #view = new View(this.attachShadow({ mode: "open" }));
+  #labels = new Labels(this, "player", () => this.#render());
   /** Set while it is in a page with a `src`. @type {{ reading: Reading, playback: Playback, over: AbortController } | undefined} */
   #source;
-  /** @type {Article | undefined} */
-  #article;
+  #article = new Article({
+    target: () => this.#target(),
+    takesClick: (click) => this.#takesClick(click),
+    clicked: (index) => this.#playFrom(index),
+  });
   #rate = rememberedRate();
   /** Where the bar is being held, in seconds. @type {number | undefined} */
   #heldTime;
-  /** What the page was last told. @type {{ state: PlayerState, index?: number }} */
+  /** What the page was last told. @type {{ state: PlayerState, index?: number, word?: TimedWord }} */
   #told = { state: "idle" };
+  /** The reading has been heard, and its play reported, since it was loaded or last finished. */
+  #isBegun = false;
 
   constructor() {
     super();
-    const { play, back, forward, speed, bar } = this.#view;
-    play.addEventListener("click", () => (this.#isPlaying ? this.pause() : this.play()));
+    const { play, back, forward, speed, bar, dock } = this.#view;
+    for (const button of [play, dock.play]) button.addEventListener("click", () => (this.#isPlaying ? this.pause() : this.play()));
+    dock.show.addEventListener("click", () => this.showSentence());
+    dock.stop.addEventListener("click", () => this.stop());
     back.addEventListener("click", () => this.back());
     forward.addEventListener("click", () => this.forward());
     speed.addEventListener("change", () => rememberRate((this.playbackRate = Number(speed.value))));
@@ -108,7 +121,8 @@ export class TtsPlayer extends BaseElement {
   /** Plays from the current place. Call it during a click. A failure is reported as `tts-error`. */
   play() {
     if (!this.#source) throw new TypeError("<tts-player> plays only while it is in a page and has a src.");
-    this.#source.playback.play();
+    if (this.error?.code === "replaced") this.#playNewText();
+    else this.#source.playback.play();
   }
 
   pause() {
@@ -130,7 +144,9 @@ export class TtsPlayer extends BaseElement {
 
   /** Goes to the next sentence. */
   forward() {
-    if (this.#source) this.#seek(this.#source.playback.index + 1);
+    if (!this.#source) return;
+    const { playback, reading } = this.#source;
+    if (playback.index + 1 < reading.sentences.length) this.#seek(playback.index + 1);
   }
 
   /** Goes forward, or with a negative number back. @param {number} seconds */
@@ -141,7 +157,13 @@ export class TtsPlayer extends BaseElement {
     // An unspoken sentence is entered at its start, so a short jump would never leave it.
     const isStuck = reading.timeline.indexAt(time) === playback.index && !reading.sentences[playback.index]?.seconds;
     if (seconds > 0 && isStuck) this.forward();
-    else this.currentTime = time;
+    else this.#moveTo(time);
+  }
+
+  /** Scrolls to the current sentence. The player never does so by itself. */
+  showSentence() {
+    if (this.#article.range) reveal(this.#article.range);
+    this.#renderDock();
   }
 
   connectedCallback() {
@@ -151,10 +173,12 @@ export class TtsPlayer extends BaseElement {
       Reflect.deleteProperty(this, "src");
       this.src = src;
     }
+    this.#labels.follow();
     if (!this.#source) this.#open();
   }
 
   disconnectedCallback() {
+    this.#labels.follow();
     // An element that is only being moved is back before this runs.
     queueMicrotask(() => this.isConnected || this.#open());
   }
@@ -174,6 +198,7 @@ export class TtsPlayer extends BaseElement {
     this.stop();
     this.#source?.over.abort();
     this.#source = this.#heldTime = undefined;
+    this.#isBegun = false;
     if (this.isConnected && this.src.trim()) {
       const over = new AbortController();
       const { signal } = over;
@@ -185,19 +210,14 @@ export class TtsPlayer extends BaseElement {
       });
       playback.setRate(this.#rate);
       this.#source = { reading, playback, over };
-      reading.addEventListener("change", () => (playback.index = this.#placeIn(reading)), { signal, once: true });
+      reading.addEventListener("change", () => (playback.index = rememberedPlace(reading)), { signal, once: true });
       reading.addEventListener("change", () => this.#learned(), { signal });
-      this.ownerDocument.addEventListener("click", (click) => this.#playFrom(click), { signal });
+      this.#article.attach(reading, signal);
+      for (const name of ["scroll", "resize"]) addEventListener(name, () => this.#renderDock(), { signal, capture: true });
       // A failure that may pass is not shown to a reader who has asked for nothing. Play tries again.
       reading.list(signal).catch((error) => signal.aborted || error.retryable || playback.fail(error));
     }
     if (this.isConnected) this.#update();
-  }
-
-  /** @param {Reading} reading */
-  #placeIn(reading) {
-    const index = rememberedPlace(reading.id);
-    return index < reading.sentences.length ? index : 0;
   }
 
   #learned() {
@@ -207,14 +227,28 @@ export class TtsPlayer extends BaseElement {
 
   /** @param {Reading} reading @param {Playback} playback */
   #ended(reading, playback) {
-    rememberPlace(reading.id, 0);
+    rememberPlace(reading, 0);
+    if (this.#isBegun) reading.report("finish");
+    this.#isBegun = false;
     if (reading.timeline.duration) this.#emit("ended");
     else playback.fail(speechError("empty", "The reading has nothing to speak.", false));
   }
 
+  /** @param {number} time */
+  #moveTo(time) {
+    if (!this.#source) return;
+    const { timeline, sentences } = this.#source.reading;
+    const latest = Math.max(timeline.startOf(sentences.length - 1), this.duration - END_MARGIN_SECONDS);
+    // Near the end, a move forward must not go back.
+    this.currentTime = Math.min(time, Math.max(latest, this.currentTime));
+  }
+
   /** @param {number} index @param {number} [offset] */
   #seek(index, offset) {
-    this.#source?.playback.seek(index, offset);
+    if (!this.#source?.reading.id) return;
+    const { playback, reading } = this.#source;
+    rememberPlace(reading, Math.min(index, reading.sentences.length - 1));
+    playback.seek(index, offset);
   }
 
   /** @param {number | undefined} time */
@@ -226,51 +260,7 @@ export class TtsPlayer extends BaseElement {
   #letGo() {
     const time = this.#heldTime;
     this.#heldTime = undefined;
-    if (time !== undefined) this.currentTime = time;
-  }
-
-  /** @param {MouseEvent} click */
-  #playFrom(click) {
-    const index = this.#article?.paragraphAt(click);
-    if (index === undefined) return;
-    this.#seek(index);
-    this.play();
-  }
-
-  #update() {
-    if (this.#isPlaying && active !== this) {
-      active?.stop();
-      handLockScreenTo((active = this));
-      if (this.hasAttribute("for") && !this.#target()) console.error("<tts-player>: `for` names no element.", this);
-    } else if (this.state === "idle" && active === this) {
-      handLockScreenTo((active = undefined));
-    }
-    if (active === this) updateLockScreen(this, this.#source?.reading.title || this.ownerDocument.title);
-    this.#render();
-    this.#highlight();
-    this.#tell();
-  }
-
-  #render() {
-    const { state, error } = this;
-    const view = this.#view;
-    const say = (/** @type {keyof typeof LABELS} */ name) => wording(this, name);
-    const invitation = say(this.currentTime && state === "idle" ? "resume" : "idle");
-    if (this.getAttribute("state") !== state) this.setAttribute("state", state);
-    view.showWords({
-      label: (state !== "idle" && this.#source?.reading.title) || invitation,
-      // A screen reader that announced every state would talk over the speech.
-      status: error ? explanation(this, error) : state === "blocked" ? say("blocked") : "",
-      play: say(this.#isPlaying ? "pause" : "play"),
-      back: say("back"),
-      forward: say("forward"),
-      speed: say("speed"),
-      bar: say("position"),
-    });
-    view.play.disabled = !this.#source;
-    view.showPlaying(this.#isPlaying);
-    view.showTime(this.#heldTime ?? this.currentTime, this.duration, this.#source?.reading.isMeasured ?? false);
-    view.showRate(this.playbackRate);
+    if (time !== undefined) this.#moveTo(time);
   }
 
   #target() {
@@ -278,34 +268,113 @@ export class TtsPlayer extends BaseElement {
     return this.isConnected ? root.getElementById(this.getAttribute("for") ?? "") : null;
   }
 
-  /** The article is left alone, clicks and all, until somebody has pressed play. */
-  #highlight() {
-    const source = active === this ? this.#source : undefined;
-    const element = source && this.#target();
-    if (this.#article?.element !== element) {
-      this.#article?.close();
-      this.#article = source && element ? new Article(element, source.reading) : undefined;
+  /** Articles are left alone until somebody has pressed play. One that two players share is the active one's. @param {Event} click */
+  #takesClick(click) {
+    const activeTarget = active && active.#target();
+    return active === this || (Boolean(active) && !(activeTarget && click.composedPath().includes(activeTarget)));
+  }
+
+  /** @param {number} index */
+  #playFrom(index) {
+    this.#seek(index);
+    this.play();
+  }
+
+  #update() {
+    if (this.#isPlaying && active !== this) {
+      takeTurn(this);
+      handLockScreenTo((active = this));
+      if (this.hasAttribute("for") && !this.#target()) console.error("<tts-player>: `for` names no element.", this);
+    } else if (this.state === "idle" && active === this) {
+      handLockScreenTo((active = undefined));
     }
-    if (!source) return;
-    const { playback, reading } = source;
-    this.#article?.highlight(this.#heldTime === undefined ? playback.index : reading.timeline.indexAt(this.#heldTime));
+    if (active === this) updateLockScreen(this, this.#source?.reading.title || this.ownerDocument.title);
+    this.#mark();
+    this.#render();
+    this.#tell();
+  }
+
+  #mark() {
+    if (active !== this || !this.#source) return this.#article.unmark();
+    const { playback, reading } = this.#source;
+    if (this.#heldTime === undefined) this.#article.mark(playback.index, playback.word?.written);
+    else this.#article.mark(reading.timeline.indexAt(this.#heldTime));
+  }
+
+  #render() {
+    const { state } = this;
+    const view = this.#view;
+    const say = (/** @type {string} */ name) => this.#labels.get(name);
+    const invitation = say(this.currentTime && state === "idle" ? "resume" : "idle");
+    if (this.getAttribute("state") !== state) this.setAttribute("state", state);
+    view.showWords({
+      label: (state !== "idle" && this.#source?.reading.title) || invitation,
+      status: this.#status(),
+      play: say(this.#isPlaying ? "pause" : "play"),
+      back: say("back"),
+      forward: say("forward"),
+      speed: say("speed"),
+      bar: say("position"),
+      show: say("show"),
+      stop: say("stop"),
+    });
+    view.play.disabled = !this.#source;
+    view.showPlaying(this.#isPlaying);
+    view.showTime(this.#heldTime ?? this.currentTime, this.duration, this.#source?.reading.isMeasured ?? false);
+    view.showRate(this.playbackRate);
+    this.#renderDock();
+  }
+
+  /** Only trouble is told: a screen reader that announced every state would talk over the speech. */
+  #status() {
+    if (this.#source?.playback.outage) return this.#labels.get(navigator.onLine ? "reconnecting" : "offline");
+    if (this.error) return this.#labels.failure(this.error);
+    return this.state === "blocked" ? this.#labels.get("blocked") : "";
+  }
+
+  #renderDock() {
+    const isWanted = active === this && !this.hasAttribute("no-dock");
+    const { range } = this.#article;
+    this.#view.showDock({
+      controls: isWanted && !isInView(this.#view.play),
+      sentence: isWanted && range ? (isInView(range) ? "seen" : "unseen") : undefined,
+    });
   }
 
   #tell() {
     const { state, error } = this;
     const told = this.#told;
+    if (error?.code === "replaced" && !this.#isBegun) return this.#playNewText();
     if (state !== told.state) {
       told.state = state;
-      if (state === "idle") told.index = undefined;
+      if (state === "idle") told.index = told.word = undefined;
       this.#emit("state", state);
       if (error) this.#report(error);
     }
-    if (!this.#source || this.state !== "speaking") return;
-    const { playback: { index }, reading } = this.#source;
-    if (index === told.index) return;
-    told.index = index;
-    rememberPlace(reading.id, index);
-    this.#emit("sentence", { index, text: reading.sentences[index].text });
+    if (this.#source && this.state === "speaking") this.#tellPlace(this.#source.reading, this.#source.playback);
+  }
+
+  /** @param {Reading} reading @param {Playback} playback */
+  #tellPlace(reading, { index, word }) {
+    const told = this.#told;
+    const { text } = reading.sentences[index];
+    if (!this.#isBegun) reading.report("play");
+    this.#isBegun = true;
+    if (index !== told.index) {
+      told.index = index;
+      rememberPlace(reading, index);
+      this.#emit("sentence", { index, text });
+    }
+    if (word && word !== told.word) {
+      told.word = word;
+      const [start, end] = indexesOf(text, word);
+      this.#emit("word", { index, text: text.slice(start, end), start, end });
+    }
+  }
+
+  #playNewText() {
+    this.#open();
+    this.#source?.playback.play();
   }
 
   /** The listener sees a label, so the page's developer needs the cause. @param {SpeechError} error */

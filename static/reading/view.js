@@ -6,6 +6,8 @@ const PLAY = `${DISC}M18.5 16.3v15.4a1 1 0 0 0 1.5.9l13-7.7a1 1 0 0 0 0-1.8l-13-
 const PAUSE = `${DISC}M17 16h5v16h-5zM26 16h5v16h-5z`;
 const BACK = "M10 11h4v26h-4zM38 11v26L17 24z";
 const FORWARD = "M34 11h4v26h-4zM10 11v26l21-13z";
+const SHOW = "M8 9h32v4H8zM8 19h32v10H8zM8 35h22v4H8z";
+const STOP = "M13.8 11 24 21.2 34.2 11l2.8 2.8L26.8 24 37 34.2 34.2 37 24 26.8 13.8 37 11 34.2 21.2 24 11 13.8z";
 const RATES = [0.75, 1, 1.25, 1.5, 1.75, 2];
 
 /** @type {CSSStyleSheet | undefined} */
@@ -60,6 +62,16 @@ export class View {
   forward = element("button", { part: "forward" }, icon(FORWARD));
   speed = element("select", { part: "speed" });
   bar = element("input", { part: "bar", type: "range", min: "0", max: "1", step: "any", value: "0" });
+  /** Small controls that stay in view. */
+  dock = {
+    play: element("button", { part: "dock-play" }, icon(PLAY)),
+    show: element("button", { part: "dock-show" }, icon(SHOW)),
+    stop: element("button", { part: "dock-stop" }, icon(STOP)),
+  };
+  // Screen readers have the other status.
+  #dockStatus = element("span", { part: "dock-status", "aria-hidden": "true" });
+  // A popover is above the page, whatever the player's ancestors clip or transform.
+  #dockFrame = element("div", { part: "dock", popover: "manual", hidden: "" }, this.#dockStatus, ...Object.values(this.dock));
   #label = element("span", { part: "label", id: "label" });
   #status = element("span", { part: "status", role: "status" });
   #time = element("span", { part: "time", "aria-hidden": "true" });
@@ -72,20 +84,36 @@ export class View {
     const heading = element("div", { class: "heading" }, this.#label, this.#status);
     const controls = element("div", { class: "controls" }, this.back, this.forward, this.speed);
     const group = { part: "frame", role: "group", "aria-labelledby": "label" };
-    root.append(element("div", group, this.play, heading, this.bar, this.#time, controls), this.audio);
+    root.append(element("div", group, this.play, heading, this.bar, this.#time, controls), this.#dockFrame, this.audio);
   }
 
-  /** @param {{ label: string, status: string } & Record<"play" | "back" | "forward" | "speed" | "bar", string>} words */
+  /** @param {Record<"label" | "status" | "play" | "back" | "forward" | "speed" | "bar" | "show" | "stop", string>} words */
   showWords(words) {
     write(this.#label, words.label);
-    write(this.#status, words.status);
+    for (const status of [this.#status, this.#dockStatus]) write(status, words.status);
+    for (const control of /** @type {const} */ (["play", "show", "stop"])) name(this.dock[control], words[control]);
     for (const control of /** @type {const} */ (["play", "back", "forward", "speed"])) name(this[control], words[control]);
     this.bar.setAttribute("aria-label", words.bar);
   }
 
   /** @param {boolean} isPlaying */
   showPlaying(isPlaying) {
-    this.play.querySelector("path")?.setAttribute("d", isPlaying ? PAUSE : PLAY);
+    for (const button of [this.play, this.dock.play]) button.querySelector("path")?.setAttribute("d", isPlaying ? PAUSE : PLAY);
+  }
+
+  /**
+   * The dock stands in for the `controls` while they are out of view, and leads to a `sentence` that is.
+   * @param {{ controls: boolean, sentence?: "seen" | "unseen" }} needs
+   */
+  showDock({ controls, sentence }) {
+    const frame = this.#dockFrame;
+    const isShown = controls || sentence === "unseen";
+    const hadFocus = frame.matches(":focus-within");
+    this.#dockStatus.hidden = this.dock.play.hidden = this.dock.stop.hidden = !controls;
+    this.dock.show.hidden = !sentence;
+    frame.hidden = !isShown;
+    if (frame.isConnected) frame.togglePopover?.(isShown);
+    if (hadFocus && (!isShown || frame.querySelector("[hidden]:focus"))) this.play.focus({ preventScroll: true });
   }
 
   /** @param {number} time @param {number} duration @param {boolean} isMeasured */
