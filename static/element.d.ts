@@ -43,6 +43,8 @@ export class TtsPlayer extends HTMLElement {
   forward(): void;
   /** Goes forward, or with a negative number back. */
   jump(seconds: number): void;
+  /** Scrolls to the current sentence. The player never does so by itself. */
+  showSentence(): void;
 }
 
 type Labels<Name extends string> = { [Key in Name as `label-${Key}`]?: string };
