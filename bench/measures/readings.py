@@ -21,7 +21,7 @@ from bench.speech import INSTANT, REALISTIC, Timing, new_text, require, text_las
 from ticketsvc.protocol.limits import TEST_VOICE
 from ticketsvc.readings.mp3 import BYTES_PER_SECOND
 from ticketsvc.store import clips
-from ticketsvc.store.schema import transaction
+from ticketsvc.store.schema import opened
 
 _ARTICLE_CHARS = 12_000
 _SENTENCE_CHARS = 60
@@ -200,16 +200,16 @@ async def _full_store(rig: Rig) -> list[Row]:
         return await cost_of(service, _download(reading, "download"), count)
 
     full, empty = await alternate(services, rig.size(5, quick=1), speak)
-    with transaction(url, write=False) as sql:
-        require(clips.stored_bytes(sql) <= megabytes * _MIB, "The store has outgrown AUDIO_STORE_MB.")
+    with opened(url) as sql:
+        require(sql.read(clips.totals).size <= megabytes * _MIB, "The store has outgrown AUDIO_STORE_MB.")
     return cost_rows("per new sentence", full, empty, ("full store", "empty"), "ms")
 
 
 def _fill_store(url: str, megabytes: int) -> None:
-    with transaction(url) as sql:
+    with opened(url) as sql:
         sql.change(
             "WITH RECURSIVE series (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM series LIMIT ?)"
-            " INSERT INTO clips SELECT lower(hex(randomblob(16))), ?, ?, n FROM series",
+            " INSERT INTO clips (key, size, digest, heard_at) SELECT lower(hex(randomblob(16))), ?, ?, n FROM series",
             *(megabytes * _MIB // _CLIP_BYTES, _CLIP_BYTES, APP),
         )
         sql.change("INSERT INTO clip_audio SELECT key, zeroblob(size) FROM clips")

@@ -34,7 +34,7 @@ def test_sentences_lie_in_the_file_exactly_as_listed(stored):
     reading, audio = stored
     seconds = [sentence["seconds"] for sentence in listing(reading)["sentences"]]
     parts = [hear(reading, f"?from={number}&to={number + 1}") for number in range(5)]
-    assert b"".join(parts) == audio == hear(reading)
+    assert b"".join(parts) == hear(reading, "?from=0") == audio[-sum(map(len, parts)) :]
     assert [decode(part, "mp3").seconds for part in parts] == pytest.approx(seconds, abs=1e-5)
     assert decode(audio, "mp3").seconds == pytest.approx(sum(seconds), abs=1e-4)
     assert len(audio) / sum(seconds) * 60 < 500_000

@@ -4,8 +4,20 @@ import concurrent.futures
 import itertools
 
 from tests.support.processes import http, wait_until
-from tests.support.readings import billed, create, feed, hear, listing, prose, texts, through
-from ticketsvc.store.schema import transaction
+from tests.support.readings import (
+    billed,
+    create,
+    feed,
+    hear,
+    listing,
+    prose,
+    state,
+    stored_value,
+    texts,
+    through,
+    wait_for_status,
+)
+from ticketsvc.store.schema import opened
 
 
 def test_it_is_fed_through_either_instance_and_heard_through_the_other(launch, database_url):
@@ -58,7 +70,7 @@ def test_once_it_is_done_it_takes_the_room_of_a_closed_one(launch, database_url)
     for start in range(0, len(text), 10):
         feed(service, reading, text=text[start : start + 10], done=start + 10 >= len(text))
     create(service, text=text)
-    with transaction(database_url, write=False) as sql:
+    with opened(database_url) as sql:
         [(fed,), (whole,)] = sql.rows("SELECT size FROM readings")
         assert fed == whole == sql.value("SELECT size FROM text_totals") / 2
 
@@ -90,8 +102,26 @@ def test_a_listing_waits_for_the_next_sentence_or_the_end(service):
 
 def test_it_is_prepared_as_it_is_written(service):
     reading = create(service, open=True, prepare="all")
-    feed(service, reading, text=prose(2), done=True)
-    wait_until(lambda: all(each["seconds"] for each in listing(reading)["sentences"]))
+    for count, words in enumerate(["One is here. Two", " is there. Three"], 1):
+        feed(service, reading, text=words)
+        wait_until(
+            lambda count=count: [bool(each["seconds"]) for each in listing(reading)["sentences"]] == [True] * count
+        )
+        assert state(service, reading)["status"] == "preparing"
+    feed(service, reading, done=True)
+    assert wait_for_status(service, reading, "ready")["paid"] == len("One is here.Two is there.Three")
+
+
+def test_open_readings_stay_within_their_subjects_room_however_they_are_fed(launch, database_url):
+    service = launch(DATABASE_URL=database_url, APP_TEXT_MB=1)
+    readings = [create(service, open=True, subject="greedy") for _ in range(6)]
+    with concurrent.futures.ThreadPoolExecutor(len(readings)) as pool:
+        replies = list(pool.map(lambda each: feed(service, each, text="Go.\n\n" * 1_500, done=True), readings))
+    assert all("cut short" in reply.json()["message"] and "subject's" in reply.text for reply in replies)
+    assert stored_value(service, "SELECT size FROM text_totals") <= 1024 * 1024 // 16
+    assert "cut short" in state(service, readings[0])["error"]
+    assert listing(readings[0])["done"]
+    assert hear(create(service, text=prose(1), subject="another"))
 
 
 def test_one_that_ends_with_no_text_has_empty_audio(service):

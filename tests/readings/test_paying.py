@@ -1,4 +1,4 @@
-"""Each sentence is paid for once, and a link costs no more than its text."""
+"""Each sentence is paid for once."""
 
 import concurrent.futures
 import contextlib
@@ -9,9 +9,19 @@ import pytest
 
 from tests.conftest import launcher
 from tests.support.processes import http, wait_until
-from tests.support.readings import SENTENCE_CHARS, asking, billed, create, hear, listing, prose, sentences, through
+from tests.support.readings import (
+    SENTENCE_CHARS,
+    asking,
+    billed,
+    create,
+    hear,
+    listing,
+    prose,
+    sentences,
+    stored_value,
+    through,
+)
 from tests.support.relay import close_sockets, speak
-from ticketsvc.store.schema import transaction
 
 SLOW = {"seconds_per_char": 0.02, "pace": 1}
 """A sentence takes a second."""
@@ -29,17 +39,8 @@ def contended(tmp_path_factory):
         yield service
 
 
-def stored_value(service, query):
-    with transaction(f"sqlite:///{service.folder}/ticketsvc.db", write=False) as sql:
-        return sql.value(query)
-
-
-def stored_bytes(service):
-    return stored_value(service, "SELECT coalesce(sum(length(audio)), 0) FROM clip_audio")
-
-
-def links_spending(service):
-    return stored_value(service, "SELECT sum(spent) FROM links")
+def holds(service):
+    return stored_value(service, "SELECT count(*) FROM holds")
 
 
 def test_two_instances_asked_at_once_pay_once(launch, database_url):
@@ -84,7 +85,7 @@ def test_every_hearing_after_the_first_is_a_saving(service):
     assert listing(reading)["paid"] == 2 * SENTENCE_CHARS
 
 
-def test_a_budget_stops_new_speech_and_costs_the_link_nothing(service):
+def test_a_budget_stops_new_speech_but_not_what_is_stored(service):
     reading = create(service, text=prose(2), subject="frugal", daily_chars=SENTENCE_CHARS + 10)
     heard = hear(reading, "?to=1")
     for _ in range(3):
@@ -97,16 +98,13 @@ def test_a_budget_stops_new_speech_and_costs_the_link_nothing(service):
     assert (received, listing(reading)["paid"]) == (heard, SENTENCE_CHARS)
 
 
-def test_failed_attempts_count_against_a_link_and_a_new_link_carries_on(launch):
-    service, text = launch({"frame_bytes": 1_000}), prose(2)
-    reading = create(service, text=text)
+def test_however_often_the_provider_fails_a_link_plays_to_its_end(launch):
+    service = launch({"frame_bytes": 1_000})
+    reading = create(service, text=prose(2))
     service.provider.fail("error_midway", "error_midway")
-    replies = [http.post(f"{reading['url']}/sentences/0") for _ in range(3)]
-    assert [reply.json()["code"] for reply in replies] == ["provider_failed", "provider_failed", "quota_exceeded"]
-    assert billed(service) <= len(text)
-    renewed = create(service, text=text)
-    assert renewed["url"] != reading["url"]
-    assert hear(renewed) == hear(reading)
+    assert [http.post(f"{reading['url']}/sentences/0").json()["code"] for _ in range(2)] == ["provider_failed"] * 2
+    assert hear(reading)
+    assert listing(reading)["paid"] == billed(service) == 4 * SENTENCE_CHARS
 
 
 def test_a_lost_connection_is_retried_and_the_link_still_reaches_its_end(service):
@@ -114,33 +112,6 @@ def test_a_lost_connection_is_retried_and_the_link_still_reaches_its_end(service
     service.provider.fail("cut")
     assert hear(reading)
     assert all(each["seconds"] for each in listing(reading)["sentences"])
-
-
-def test_the_least_recently_heard_audio_goes_and_its_link_does_not_pay_again(launch):
-    service = launch({"seconds_per_char": 0.25}, AUDIO_STORE_MB=1)
-    texts = [prose(4) for _ in range(3)]  # 400 kB each
-    oldest, forgotten, newest = (create(service, text=text) for text in texts)
-    audio = hear(oldest, "?download")
-    hear(forgotten, "?download")
-    hear(oldest)
-    hear(newest, "?download")
-    assert 900_000 < stored_bytes(service) == stored_value(service, "SELECT size FROM audio_total") <= 1024 * 1024
-    assert hear(oldest) == audio
-    evicted = [each["seconds"] for each in listing(forgotten)["sentences"]].index(None)
-    assert http.post(f"{forgotten['url']}/sentences/{evicted}").status_code == 402
-    assert billed(service) == 12 * SENTENCE_CHARS
-    assert http.post(f"{create(service, text=texts[1])['url']}/sentences/{evicted}").status_code == 200
-
-
-def test_deletion_and_expiry_take_the_audio_that_nothing_else_uses(launch):
-    service, (shared, own) = launch(), sentences(2)
-    reading, unheard = create(service, text=f"{shared} {own}"), create(service, text=shared)
-    hear(reading)
-    service.request("DELETE", f"/v1/readings/{reading['id']}")
-    assert (stored_bytes(service), billed(service)) == (len(hear(unheard)), 2 * SENTENCE_CHARS)
-    create(service, text=shared, title="Brief", ttl=1)
-    service.request("DELETE", f"/v1/readings/{unheard['id']}")
-    wait_until(lambda: stored_bytes(service) == 0)
 
 
 def test_a_sentence_under_way_is_stored_though_its_listener_leaves_and_the_service_stops(launch):
@@ -170,8 +141,8 @@ def test_a_sentence_that_waits_for_a_lane_is_withdrawn_when_its_listener_leaves(
     reading = create(service, text=prose(2))
     with http.stream("GET", f"{reading['audio_url']}?to=1") as reply:
         with asking(f"{reading['url']}/sentences/1", "POST"):
-            wait_until(lambda: links_spending(service) == 2 * SENTENCE_CHARS)
-        wait_until(lambda: links_spending(service) == SENTENCE_CHARS)
+            wait_until(lambda: holds(service) == 2)
+        wait_until(lambda: holds(service) == 1)
         reply.read()
     assert billed(service) == service.usage()["characters"] == listing(reading)["paid"] == SENTENCE_CHARS
 
@@ -215,13 +186,15 @@ def test_many_readers_behind_one_address_wait_rather_than_fail(launch):
     assert billed(service) == 60 * SENTENCE_CHARS
 
 
-@pytest.mark.parametrize("ttl", [600, 6_000], ids=["by its own link", "by another link"])
-def test_a_sentence_that_waits_for_a_spare_lane_is_hurried_for_a_listener(contended, ttl):
+@pytest.mark.parametrize("title", [None, "Other"], ids=["of its own reading", "of another reading"])
+def test_a_sentence_that_waits_for_a_spare_lane_is_hurried_for_a_listener(contended, title):
     text = prose(1)
-    prepared = create(contended, text=text, ttl=600, prepare="all")
-    wait_until(lambda: stored_value(contended, f"SELECT sum(spent) FROM links WHERE reading = '{prepared['id']}'"))
+    prepared = create(contended, text=text, prepare="all")
+    holding = "holds JOIN sentences ON clip = key JOIN readings USING (version)"
+    held = f"SELECT count(*) FROM {holding} WHERE id = '{prepared['id']}'"
+    wait_until(lambda: stored_value(contended, held))
     before = billed(contended)
     wait_until(lambda: billed(contended) >= before + 3 * SENTENCE_CHARS)
     assert listing(prepared)["sentences"][0]["seconds"] is None
-    assert hear(create(contended, text=text, ttl=ttl))
+    assert hear(create(contended, text=text, title=title))
     assert listing(prepared)["paid"] == SENTENCE_CHARS

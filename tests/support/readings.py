@@ -5,8 +5,9 @@ import itertools
 import socket
 from urllib.parse import urlsplit
 
-from tests.support.processes import http
+from tests.support.processes import http, wait_until
 from ticketsvc.protocol.limits import TEST_VOICE
+from ticketsvc.store.schema import opened
 
 SENTENCE_CHARS = 50
 _numbers = itertools.count()
@@ -64,3 +65,17 @@ def asking(url, method="GET", header="Accept: */*"):
         head = f"{method} {parts.path}?{parts.query} HTTP/1.1\r\nHost: {parts.netloc}\r\n{header}\r\n\r\n"
         connection.sendall(head.encode())
         yield connection
+
+
+def state(service, reading, token=None):
+    return service.request("GET", f"/v1/readings/{reading['id']}", token).raise_for_status().json()
+
+
+def wait_for_status(service, reading, status, seconds=10):
+    return wait_until(lambda: (now := state(service, reading))["status"] == status and now, seconds)
+
+
+def stored_value(service, query):
+    """From the service's database."""
+    with opened(service.env.get("TICKETSVC_DATABASE_URL", f"sqlite:///{service.folder}/ticketsvc.db")) as sql:
+        return sql.value(query)

@@ -2,66 +2,79 @@
 
 import asyncio
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable
+from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
-from ticketsvc.errors import Refusal
+from ticketsvc.errors import Code, Refusal, invalid
 from ticketsvc.plumbing.background import Background
-from ticketsvc.readings.request import to_store
-from ticketsvc.store import fragments, readings
-from ticketsvc.store.database import Database
-from ticketsvc.store.fragments import Addition, Fragment, Mark
+from ticketsvc.protocol.limits import READING_CHARS
+from ticketsvc.readings import mp3
+from ticketsvc.readings.names import to_store
+from ticketsvc.readings.request import Addition
+from ticketsvc.store import fragments, readings, readings_sentences
+from ticketsvc.store.database import Database, DatabaseUnavailable
+from ticketsvc.store.fragments import Fragment, Mark, Tail
 from ticketsvc.store.readings import Reading
+from ticketsvc.store.readings_room import Room
 from ticketsvc.telemetry import logs
-from ticketsvc.text.script import Script, Sentence
+from ticketsvc.text.pronunciations import Pronunciations
+from ticketsvc.text.script import Script, Sentence, marks_after
 
 ABANDONED_SECONDS = 120
+CUT_SHORT = "This reading was cut short, because the rest of its text could not be stored."
 _PAUSES = ((0.5, Mark.PAUSE), (1.5, Mark.LONG_PAUSE))
-_BATCH = 500
+_ENDED_AT_ONCE = 500
 _MOST_FEEDS = 10_000
 
+PronunciationsOf = Callable[[str], Awaitable[Pronunciations]]
 
-async def store_sentences(
-    database: Database, reading: Reading, first: int, sentences: Sequence[Sentence], is_last: bool
-) -> None:
-    """In batches, so that a long text doesn't hold the write lock for long."""
-    for start in range(0, max(len(sentences), is_last), _BATCH):
-        batch = [to_store(reading, sentence) for sentence in sentences[start : start + _BATCH]]
-        ends_here = is_last and start + _BATCH >= len(sentences)
-        await database.write(readings.add_sentences, reading.id, first + start, batch, ends_here)
+
+def too_long() -> Refusal:
+    return Refusal(Code.LIMIT_EXCEEDED, f"An open reading may have {READING_CHARS:,} characters at most.")
 
 
 class Feed:
     """Replays one reading's fragments through a Script. It can be dropped at any time, and made again."""
 
-    def __init__(self, database: Database, reading: Reading) -> None:
-        self.reading = reading
+    def __init__(self, database: Database, room: Room, pronunciations: Pronunciations, reading: Reading) -> None:
         self.pausing: asyncio.Task[None] | None = None
+        self._reading = reading
         self._database = database
+        self._room = room
+        self._pronunciations = pronunciations
         self._script = Script(reading.markup, reading.language)
         self._replayed = 0
-        self._stored = 0
+        self._found = 0
         self._unstored: list[Sentence] = []
+        """The last of those found."""
         self._lock = asyncio.Lock()
 
     @property
     def is_finished(self) -> bool:
-        return self._script.is_finished
+        return self._reading.is_done
 
     async def catch_up(self) -> None:
         async with self._lock:
-            for fragment in await self._database.read(fragments.since, self.reading.id, self._replayed):
+            for fragment in await self._database.read(fragments.since, self._reading.version, self._replayed):
                 self._replay(fragment)
                 while self._script.has_work:
-                    self._unstored += self._script.read()
+                    self._unstored += (found := self._script.read())
+                    self._found += len(found)
                     await asyncio.sleep(0)
-            await store_sentences(self._database, self.reading, self._stored, self._unstored, self.is_finished)
-            self._stored += len(self._unstored)
-            self._unstored = []
+            try:
+                await self._store()
+            except Refusal as refusal:
+                if refusal.code is not Code.LIMIT_EXCEEDED:
+                    raise
+                await self._database.write(fragments.cut_short, self._reading)
+                self._reading, self._unstored = self._reading._replace(is_done=True), []
+                logs.warning("reading_cut_short", app=self._reading.app, outcome=refusal.code.value)
+                raise Refusal(Code.LIMIT_EXCEEDED, f"{CUT_SHORT} {refusal.message}") from None
 
     async def pause(self, mark: Mark) -> None:
-        if await self._database.write(fragments.add_pause, self.reading.id, mark, self._replayed):
+        if await self._database.write(fragments.add_pause, self._reading, mark, self._replayed):
             await self.catch_up()
 
     def _replay(self, fragment: Fragment) -> None:
@@ -74,41 +87,102 @@ class Feed:
             case _:
                 self._script.pause(long=fragment.mark is Mark.LONG_PAUSE)
 
+    async def _store(self) -> None:
+        """Skips the sentences that another instance has stored."""
+        while not (reading := self._reading).is_done:
+            del self._unstored[: max(0, len(self._unstored) - (self._found - reading.sentences))]
+            batch = [
+                to_store(reading, each, self._pronunciations) for each in self._unstored[: readings_sentences.BATCH]
+            ]
+            is_last = self._script.is_finished and len(batch) == len(self._unstored)
+            if not (batch or is_last):
+                return
+            kept_bytes = sum(mp3.likely_size(each.said, reading.speed) for each in batch) if reading.keep else 0
+            row = await self._database.write(fragments.add_sentences, reading, batch, kept_bytes, is_last, self._room)
+            if row is None or row.version != reading.version:
+                raise readings.no_such_reading()
+            self._reading = row
+
 
 class Feeds:
-    def __init__(self, database: Database, room: int, idle_seconds: float) -> None:
+    def __init__(
+        self, database: Database, room: Room, pronunciations_of: PronunciationsOf, idle_seconds: float
+    ) -> None:
         self.tasks = Background()
         self.abandoned_seconds = min(idle_seconds, ABANDONED_SECONDS)
         self._database = database
         self._room = room
+        self._pronunciations_of = pronunciations_of
         self._feeds: TTLCache[str, Feed] = TTLCache(_MOST_FEEDS, ABANDONED_SECONDS)
+        self._appending: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def add(self, app: str, reading_id: str, addition: Addition) -> None:
-        """Returns once the sentences that the text completes are stored."""
-        reading = await self._database.write(fragments.append, app, reading_id, addition, self._room)
+    async def add(self, app: str, reading_id: str, addition: Addition, version: str | None = None) -> None:
+        """Returns once the sentences that the text completes are stored. With `version`, it adds to no other."""
+        async with self._appending.setdefault(reading_id, asyncio.Lock()):
+            reading = await self._append(app, reading_id, addition, version)
         if reading.is_done:
             return
-        feed = self._feeds[reading_id] = self._feeds.get(reading_id) or Feed(self._database, reading)
+        pronunciations = await self._pronunciations_of(app)
+        feed = self._feeds.get(reading.version) or Feed(self._database, self._room, pronunciations, reading)
+        self._feeds[reading.version] = feed
         # A replay that stopped halfway through a fragment could find other sentences than another instance's.
         await asyncio.shield(feed.catch_up())
         if feed.is_finished:
-            self._feeds.pop(reading_id, None)
+            self._feeds.pop(reading.version, None)
         if addition.text or feed.is_finished:
             self._time_pauses(feed)
 
     async def end_abandoned(self) -> None:
-        for app, reading_id, offset in await self._database.read(fragments.abandoned, self.abandoned_seconds, _BATCH):
+        for reading in await self._database.read(fragments.abandoned, self.abandoned_seconds, _ENDED_AT_ONCE):
             try:
-                await self.add(app, reading_id, Addition(offset=offset, is_last=True))
+                await self.add(reading.app, reading.id, Addition("", reading.characters, True), reading.version)
+            except DatabaseUnavailable:
+                raise
             except Refusal:
                 continue
-            except Exception as error:  # a text that can't be parsed must not stop the upkeep of all others
+            except Exception as error:  # a text that can't be parsed must not come up again in every round
                 logs.bug(error)
+                await self._database.write(fragments.cut_short, reading)
+
+    async def _append(self, app: str, reading_id: str, addition: Addition, version: str | None) -> Reading:
+        """Returns the reading as it was before."""
+        while True:
+            tail = await self._database.read(fragments.tail, reading_id)
+            if tail is None or tail.reading.app != app or version not in (None, tail.reading.version):
+                raise readings.no_such_reading()
+            if tail.has_ended:
+                _check_repeats_the_end(tail.reading, addition)
+                return tail.reading
+            text = await self._unseen_part(tail, addition)
+            if tail.reading.characters + len(text) > READING_CHARS:
+                raise too_long()
+            marks = marks_after(tail.reading.marks, text)  # a fragment that is stored must never be refused in a replay
+            if await self._database.write(fragments.append, tail, text, marks, addition.is_last, self._room):
+                return tail.reading
+
+    async def _unseen_part(self, tail: Tail, addition: Addition) -> str:
+        """A miscounted offset is refused, since new words would be taken for a repeat and dropped."""
+        arrived = tail.reading.characters
+        seen = 0 if addition.offset is None else arrived - addition.offset
+        ending = await self._database.read(fragments.last_text, tail, seen) if seen > 0 else ""
+        if seen < 0 or not ending.startswith(addition.text[:seen]):
+            raise invalid(
+                f"offset is {addition.offset:,}, but {arrived:,} characters have arrived, and this text doesn't "
+                "repeat them. Send the parts in order, and count code points, not UTF-16 units or bytes."
+            )
+        return addition.text[seen:]
 
     def _time_pauses(self, feed: Feed) -> None:
         if feed.pausing:
             feed.pausing.cancel()
         feed.pausing = None if feed.is_finished else self.tasks.spawn(_pause(feed))
+
+
+def _check_repeats_the_end(reading: Reading, addition: Addition) -> None:
+    if reading.is_cut_short:
+        raise Refusal(Code.LIMIT_EXCEEDED, CUT_SHORT)
+    if addition.offset != reading.characters - len(addition.text):
+        raise invalid("This reading is done, and takes no more text. One that is left open ends by itself.")
 
 
 async def _pause(feed: Feed) -> None:

@@ -1,163 +1,147 @@
-"""The readings of a running service: making them, finding them by link, and deleting them."""
+"""The readings of a running service: its parts put together, and what the rest of the service asks of them."""
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterable
-from weakref import WeakValueDictionary
-
-from cachetools import TTLCache
+import functools
+from collections.abc import AsyncIterable, Awaitable, Callable
 
 from ticketsvc.billing.meter import Meter
-from ticketsvc.errors import Code, Refusal, invalid
+from ticketsvc.errors import Refusal
 from ticketsvc.plumbing.background import Background
-from ticketsvc.readings.account import ReadingAccount
-from ticketsvc.readings.attendance import Attendance
-from ticketsvc.readings.contents import Contents, Visit
-from ticketsvc.readings.feeds import Feeds, store_sentences
-from ticketsvc.readings.pouring import Pouring
+from ticketsvc.readings import cleanup
+from ticketsvc.readings.catalog import Catalog, Summary
+from ticketsvc.readings.clip_store import ClipStore
+from ticketsvc.readings.contents import Contents
+from ticketsvc.readings.feeds import Feeds, PronunciationsOf
+from ticketsvc.readings.listeners import Listeners
+from ticketsvc.readings.loaded import LoadedReadings
 from ticketsvc.readings.preparing import Preparer
-from ticketsvc.readings.recorder import Recorder
-from ticketsvc.readings.request import Prepare, ReadingRequest
-from ticketsvc.readings.shelf import Shelf
+from ticketsvc.readings.publisher import Publisher
+from ticketsvc.readings.recorder import Recorder, account_for
+from ticketsvc.readings.request import Addition, ReadingRequest
 from ticketsvc.readings.signer import LinkSigner
 from ticketsvc.readings.stored import StoredAudio
+from ticketsvc.readings.text_feeder import TextFeeder
 from ticketsvc.speech.synthesizer import Synthesizer
-from ticketsvc.store import clips, links, readings
-from ticketsvc.store.database import DatabaseUnavailable
-from ticketsvc.store.drivers import Sql
-from ticketsvc.store.fragments import Addition
+from ticketsvc.store import holds, readings
 from ticketsvc.store.links import Link
 from ticketsvc.store.readings import Reading
-from ticketsvc.text.script import sentences_of
+from ticketsvc.store.readings_room import Room
+from ticketsvc.text.pronunciations import Pronunciations
 
 _MIB = 1024 * 1024
-_MEMORY_BYTES = 32 * _MIB
-_MEMORY_SECONDS = 600
-_UPKEEP_SECONDS = 2
-_SWEEP_BATCH = 100
+
+
+async def _no_pronunciations(app: str) -> Pronunciations:
+    return Pronunciations()
+
+
+async def _any_voice(voice: str) -> None:
+    return None
 
 
 class Library:
-    def __init__(self, meter: Meter, synthesizer: Synthesizer) -> None:
+    def __init__(
+        self,
+        meter: Meter,
+        synthesizer: Synthesizer,
+        pronunciations_of: PronunciationsOf = _no_pronunciations,
+        check_voice: Callable[[str], Awaitable[None]] = _any_voice,
+    ) -> None:
+        """`check_voice` refuses a full name that is known not to exist."""
         settings, database = meter.settings, meter.database
         self._meter = meter
         self._database = database
-        self._text_room = settings.app_text_mb * _MIB
-        self._shelf = Shelf(database, settings.audio_store_mb * _MIB)
+        self._clip_store = ClipStore(database, settings, meter.metrics)
+        self._loaded = LoadedReadings(database, self._clip_store)
+        room = Room(settings.app_text_mb * _MIB, self._clip_store.room)
         self.signer = LinkSigner(settings.secret, settings.old_secrets)
-        self.attendance = Attendance(database, settings.max_sessions)
-        self.recorder = Recorder(meter, synthesizer, self._shelf)
-        self.feeds = Feeds(database, self._text_room, settings.idle_seconds)
+        self.listeners = Listeners(database, settings.max_sessions)
+        self.recorder = Recorder(meter, synthesizer, self._clip_store)
+        self.feeds = Feeds(database, room, pronunciations_of, settings.idle_seconds)
+        self.catalog = Catalog(database, self._clip_store)
         self.bulk_turn = asyncio.Lock()
         """Held for a turn of the loop by each reply that is far ahead of playback, so that those go one at a time."""
-        self._preparer = Preparer(self.recorder, self.attendance, self._visit)
-        self._pourings = Background()
+        self._publisher = Publisher(
+            database,
+            room,
+            pronunciations_of,
+            lambda voice: check_voice(settings.voice_names.from_stored(voice)),
+            self._loaded.forget_answers,
+        )
+        self._preparer = Preparer(database, self._loaded, self.recorder, self.listeners)
+        self._text_feeders = Background()
         self._upkeep = Background()
-        self._making: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._in_use: WeakValueDictionary[tuple[str, float], Contents] = WeakValueDictionary()
-        self._recent: TTLCache[Contents, int] = TTLCache(_MEMORY_BYTES, _MEMORY_SECONDS, getsizeof=int)
 
-    async def create(self, request: ReadingRequest) -> Link:
-        """Makes the reading unless it is there, and gives a link to it."""
-        async with self._making.setdefault(request.reading.id, asyncio.Lock()):
-            try:
-                link = await self._create(request)
-            except Refusal as refusal:
-                if refusal.code is not Code.NOT_FOUND:
-                    raise
-                link = await self._create(request)  # its last link expired, or it was deleted, halfway through
-        if request.prepare is not Prepare.NONE:
-            self._preparer.add(request.reading, link.id, request.prepare)
-        return link
+    async def post(self, request: ReadingRequest) -> Summary:
+        """Makes or changes the reading unless it is there as asked. The summary has the link that was asked for."""
+        reading, link = await self._publisher.post(request)
+        if request.is_open and request.text:
+            await self.feeds.add(reading.app, reading.id, Addition(request.text), reading.version)
+        summary = await self.catalog.summary(reading)
+        if summary.needs(request.prepare):
+            await self._preparer.add(reading, request.prepare)
+            summary = summary._replace(preparing=request.prepare, reading=reading._replace(error=None))
+        return summary._replace(link=link)
 
-    def pour(self, app: str, reading_id: str, source: AsyncIterable[str]) -> None:
-        self._pourings.spawn(Pouring(self.feeds, app, reading_id, source).run())
+    def feed_from(self, reading: Reading, source: AsyncIterable[str]) -> None:
+        self._text_feeders.spawn(TextFeeder(self.feeds, reading, source).run())
 
-    async def visit(self, token: str, address: str) -> Visit:
+    async def follow_link(self, token: str) -> tuple[Link, Contents]:
         """A forged token costs no query."""
-        return (await self._visit(self.signer.read(token)))._replace(address=address)
+        return await self._loaded.by_link(self.signer.read(token))
 
     def stored_audio(self, contents: Contents) -> StoredAudio:
-        return StoredAudio(self._shelf, contents, ReadingAccount(self._meter, contents.reading))
+        return StoredAudio(self._clip_store, contents, account_for(self._meter, contents.reading))
 
     async def delete(self, app: str, reading_id: str) -> bool:
         """False if the app has no such reading."""
-        if not await self._database.write(readings.end, app, reading_id=reading_id):
-            return False
-        await self._purge(reading_id)
-        return True
+        versions = await self._database.write.urgently(readings.delete, app, reading_id)
+        for version in versions:
+            self._loaded.forget_answers()
+            await cleanup.purge(self._database, version)
+        return bool(versions)
+
+    async def erase(self, app: str, subject: str) -> None:
+        """Deletes a subject's readings and audio. Objects in a bucket follow within seconds."""
+        await cleanup.erase(self._database, app, subject)
+        self._loaded.forget_answers()
 
     def start(self) -> None:
-        for work in self.attendance.follow_text(), self.attendance.end_dead_links(), self._maintain():
-            self._upkeep.spawn(work)
+        self._preparer.start()
+        self._upkeep.spawn(self.listeners.follow_text())
+        self._upkeep.spawn(self.listeners.abort_ended())
+        for seconds, job in (
+            (1, self.catalog.store_reports),
+            (2, self.feeds.end_abandoned),
+            (2, self._clip_store.evict),
+            (2, self._clip_store.delete_unused_objects),
+            (2, functools.partial(cleanup.delete_expired, self._database)),
+            (1, functools.partial(cleanup.purge_unused, self._database)),
+            (300, functools.partial(self._database.write_audio, holds.delete_lapsed)),
+        ):
+            self._upkeep.spawn(_repeat(seconds, job))
+
+    def refuse_listeners(self) -> None:
+        self.listeners.close()
 
     async def drain(self, seconds: float) -> None:
         """Once no listener is let in, waits for the sentences that are paid for and the text that is on its way."""
         await self._preparer.tasks.cancel()
-        await asyncio.gather(self.recorder.tasks.wait(seconds), self._pourings.wait(seconds))
+        await asyncio.gather(self.recorder.tasks.wait(seconds), self._text_feeders.wait(seconds))
 
     async def close(self) -> None:
-        for tasks in self._upkeep, self._pourings, self.feeds.tasks, self.recorder.tasks:
+        with contextlib.suppress(Refusal):
+            await self.catalog.store_reports()
+        for tasks in self._upkeep, self._text_feeders, self.feeds.tasks, self.recorder.tasks:
             await tasks.cancel()
-        await self.recorder.tasks.cancel()  # the releases of the holds that those had
-
-    async def _create(self, request: ReadingRequest) -> Link:
-        reading = request.reading
-        found, link = await self._database.read(_find_with_link, reading.id, request.ttl)
-        if link:
-            return link
-        if found and found.expires_at <= self._database.now():
-            await self._purge(reading.id)
-            found = None
-        if request.is_open:
-            await self._open(request)
-        elif not (found and found.is_done):
-            await self._store_whole(reading, request.text)
-        return await self._database.write(links.issue, reading.id, request.ttl, request.key_id)
-
-    async def _open(self, request: ReadingRequest) -> None:
-        reading = request.reading
-        await self._database.write(readings.create, reading, 0, self._text_room)
-        if request.text:
-            await self.feeds.add(reading.app, reading.id, Addition(request.text))
-
-    async def _store_whole(self, reading: Reading, text: str) -> None:
-        sentences = await sentences_of(text, reading.markup, reading.language)
-        if not sentences:
-            raise invalid(f"text has nothing to speak, when it is read as {reading.markup}.")
-        size = readings.size_of(sentence.text for sentence in sentences)
-        await self._database.write(readings.create, reading, size, self._text_room)
-        await store_sentences(self._database, reading, 0, sentences, is_last=True)
-
-    async def _visit(self, link_id: str) -> Visit:
-        link, reading = await self._database.read(links.follow, link_id)
-        # One that is deleted and made again has the same id, and counts its revisions anew.
-        name = reading.id, reading.created_at
-        contents = self._in_use.get(name) or self._in_use.setdefault(name, Contents(reading, self._database.read_audio))
-        self._recent[contents] = min(_MEMORY_BYTES, reading.spoken_characters + 500 * (reading.sentences + 4))
-        await contents.catch_up(reading.revision)
-        return Visit(link, contents)
-
-    async def _purge(self, reading_id: str) -> None:
-        """Audio first: if this is interrupted, the expired reading is still there to say what is left to do."""
-        if reading := await self._database.read(readings.find, reading_id):
-            for first in range(0, reading.sentences, clips.BATCH):
-                await self._database.write_audio(clips.delete_unused, reading_id, first)
-            await self._database.write(readings.remove, reading_id)
-
-    async def _maintain(self) -> None:
-        while True:
-            await asyncio.sleep(_UPKEEP_SECONDS)
-            with contextlib.suppress(DatabaseUnavailable):
-                await self.feeds.end_abandoned()
-                while evicted := await self._shelf.tidy():
-                    await self._database.write(readings.announce, evicted)
-                while expired := await self._database.read(readings.expired, _SWEEP_BATCH):
-                    for reading_id in expired:
-                        await self._purge(reading_id)
-                    await self.feeds.end_abandoned()
+        await self.recorder.tasks.wait(1)  # the releases of the holds that those had
+        await self.recorder.tasks.cancel()
 
 
-def _find_with_link(sql: Sql, reading_id: str, ttl: int) -> tuple[Reading | None, Link | None]:
-    reading = readings.find(sql, reading_id)
-    return reading, links.reusable(sql, reading, ttl) if reading else None
+async def _repeat(seconds: float, job: Callable[[], Awaitable[None]]) -> None:
+    """Each job has a task of its own, so that a long one, or an absent bucket, holds up no other."""
+    while True:
+        await asyncio.sleep(seconds)
+        with contextlib.suppress(Refusal):
+            await job()

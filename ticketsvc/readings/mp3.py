@@ -1,13 +1,70 @@
-"""The one format of stored audio. Each sentence is whole frames at a constant bit rate, so sentences can be joined."""
+"""The one format of stored audio. Each sentence is whole frames at a constant bit rate, so sentences can be joined.
 
-from ticketsvc.audio.formats import AudioFormat
+A pause is silent frames that are added as a sentence is sent, so it costs no encoding and no storage.
+"""
+
+import math
+
+from ticketsvc.audio.formats import SAMPLE_BYTES, AudioFormat
+from ticketsvc.audio.silence import leading_silence, trailing_silence
+from ticketsvc.text.sentences import SENTENCE_PAUSE
 
 _SAMPLE_RATE = 44_100
 BYTES_PER_SECOND = 8_000
 FORMAT = AudioFormat("mp3", _SAMPLE_RATE, 8 * BYTES_PER_SECOND)
 _FRAME_SECONDS = 1_152 / _SAMPLE_RATE
+ENCODER_DELAY = 1_105 / _SAMPLE_RATE
+"""The seconds by which every sound comes later in a sentence's mp3 than in its samples."""
+_SILENT_FRAME = b"\xff\xfb\x52\xc4".ljust(209, b"\0")  # this format's header, and no coefficients
+_SECONDS_PER_TEXT_BYTE = 0.07  # UTF-8 bytes even out scripts better than characters do
 
 
 def seconds_of(size: int) -> float:
     """How long a sentence of that many bytes plays. Frames differ by a byte, so they are counted first."""
     return round(size / BYTES_PER_SECOND / _FRAME_SECONDS) * _FRAME_SECONDS
+
+
+def likely_seconds(text: str, speed: float) -> float:
+    return len(text.encode()) * _SECONDS_PER_TEXT_BYTE / speed
+
+
+def likely_size(text: str, speed: float) -> int:
+    return round(likely_seconds(text, speed) * BYTES_PER_SECOND)
+
+
+def pause_size(pause: float, speed: float, silence_before: float, silence_after: float) -> int:
+    """The bytes of silence to add to a sentence that wants `pause` seconds after it at speed 1.
+
+    Its length can't depend on the next sentence, which may be unspoken. So that one is taken to begin with as much
+    silence as this one, but only for what a pause has beyond the shortest.
+    """
+    missing = max(pause / speed - silence_before, min(pause, SENTENCE_PAUSE) / speed) - silence_after
+    return max(0, math.ceil(missing / _FRAME_SECONDS)) * len(_SILENT_FRAME)
+
+
+def silent_frames(size: int) -> bytes:
+    return _SILENT_FRAME * (size // len(_SILENT_FRAME))
+
+
+def title_tag(title: str | None) -> bytes:
+    """ID3v2.3, which podcast apps read more widely than 2.4."""
+    if not title:
+        return b""
+    text = b"\x01" + title.encode("utf-16")
+    frame = b"TIT2" + len(text).to_bytes(4) + b"\0\0" + text
+    size = bytes(len(frame) >> shift & 0x7F for shift in (21, 14, 7, 0))
+    return b"ID3\x03\0\0" + size + frame
+
+
+def measure_silence(audio: bytes) -> tuple[float, float]:
+    """The seconds of it before and after the sound. It blocks while FFmpeg decodes."""
+    import av  # takes a while, which start-up and most commands needn't spend
+
+    decoder, to_integers = av.CodecContext.create("mp3", "r"), av.AudioResampler("s16", "mono", _SAMPLE_RATE)
+    samples = b"".join(
+        bytes(frame.planes[0])[: frame.samples * SAMPLE_BYTES]
+        for packet in [*decoder.parse(audio), *decoder.parse(None)]
+        for decoded in decoder.decode(packet)
+        for frame in to_integers.resample(decoded)
+    )
+    return leading_silence(samples, _SAMPLE_RATE), trailing_silence(samples, _SAMPLE_RATE)

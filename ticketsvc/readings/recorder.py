@@ -6,131 +6,189 @@ import functools
 import secrets
 from collections.abc import Iterator
 
+from ticketsvc.access.claims import Claims
 from ticketsvc.access.gate import restarting
+from ticketsvc.billing.account import Account
 from ticketsvc.billing.meter import Meter
-from ticketsvc.errors import Refusal
+from ticketsvc.config.providers import KITTA
+from ticketsvc.config.settings import Settings
+from ticketsvc.errors import Code, Refusal
 from ticketsvc.plumbing.background import Background
-from ticketsvc.readings.account import ReadingAccount
-from ticketsvc.readings.contents import Visit
-from ticketsvc.readings.shelf import Shelf
-from ticketsvc.readings.take import Take
+from ticketsvc.readings import mp3, words
+from ticketsvc.readings.clip_store import ClipStore
+from ticketsvc.readings.contents import AudioRequest, Contents
+from ticketsvc.readings.sentence_task import SentenceTask
 from ticketsvc.readings.turns import Turns
 from ticketsvc.speech.synthesizer import Synthesizer
-from ticketsvc.store import holds
+from ticketsvc.store import holds, readings, readings_room
 from ticketsvc.store.clips import Clip
 from ticketsvc.store.database import WAIT_SECONDS, DatabaseUnavailable, until_stored
-from ticketsvc.store.holds import ClipState, Hold
+from ticketsvc.store.holds import Hold
+from ticketsvc.store.readings import Attempt, Reading
 from ticketsvc.telemetry import logs
 
+LASTING_FAILURES = (Code.INVALID_REQUEST, Code.FORBIDDEN, Code.LIMIT_EXCEEDED)
+"""The reading itself is at fault, as with a misspelt voice, so another try would fail too."""
 _POLL_SECONDS = 0.05
 _RENEW_SECONDS = 1
 _REST_SECONDS = 1
 
 
+def account_for(meter: Meter, reading: Reading, payer: str | None = None) -> Account:
+    claims = Claims(
+        reading.app,
+        None,
+        subject=reading.subject,
+        daily_chars=reading.daily_chars,
+        cache=False,  # stored audio needs no second copy there, where it would outlive a deletion
+    )
+    return Account(meter, claims, None)
+
+
 class Recorder:
-    def __init__(self, meter: Meter, synthesizer: Synthesizer, shelf: Shelf) -> None:
+    def __init__(self, meter: Meter, synthesizer: Synthesizer, clip_store: ClipStore) -> None:
         self.tasks = Background()
         self._meter = meter
         self._database = meter.database
+        self._voice_names = meter.settings.voice_names
         self._synthesizer = synthesizer
-        self._shelf = shelf
-        self._takes: dict[tuple[str, str], tuple[Take, asyncio.Task[None]]] = {}
-        self._turns = Turns(meter.settings)
+        self._clip_store = clip_store
+        self._under_way: dict[tuple[Contents, str], tuple[SentenceTask, asyncio.Task[None]]] = {}
+        self._turns = Turns(_lanes(meter.settings), meter.settings.queue_seconds)
 
     @contextlib.contextmanager
-    def wanting(self, visit: Visit, position: int, needed_in: float | None) -> Iterator[Take]:
-        """Joins or begins a sentence's take, in the background if `needed_in` is None.
+    def wanting(self, request: AudioRequest, position: int, needed_in: float | None) -> Iterator[SentenceTask]:
+        """Joins or begins a sentence's task, in the background if `needed_in` is None.
 
-        When its last listener leaves, a take is withdrawn unless it may have been billed.
+        When its last listener leaves, a task is withdrawn unless it may have been billed.
         """
-        name = visit.link.id, visit.contents.sentences[position].key
-        if name not in self._takes or not self._takes[name][0].is_open_to(visit.address):
-            take = Take(visit, position)
-            self._takes[name] = take, self.tasks.spawn(self._run(take))
-            self._takes[name][1].add_done_callback(lambda _: self._forget(take))
-        take, task = self._takes[name]
+        name = request.contents, request.contents.sentences[position].key
+        if name not in self._under_way or not self._under_way[name][0].is_open_to(request.address):
+            task = SentenceTask(request, position)
+            self._under_way[name] = task, self.tasks.spawn(self._run(task))
+            self._under_way[name][1].add_done_callback(lambda _: self._forget(task))
+        task, running = self._under_way[name]
         if needed_in is not None:
-            take.need_in(needed_in)
-        take.addresses.add(visit.address)
-        take.listeners += 1
+            task.need_in(needed_in)
+        task.payers[request.address] = request.payer
+        task.listeners += 1
         try:
-            yield take
+            yield task
         finally:
-            take.listeners -= 1
-            if not (take.listeners or take.outcome or take.may_be_billed):
-                self._forget(take)
-                take.withdraw()
-                task.cancel()
+            task.listeners -= 1
+            if not (task.listeners or task.outcome or task.may_be_billed):
+                self._forget(task)
+                task.withdraw()
+                running.cancel()
 
-    async def record_in_background(self, visit: Visit, positions: range) -> list[Take]:
-        """Speaks those of a few sentences that have no audio, and returns their takes, ended."""
-        if all(map(visit.contents.clip, positions)):
+    async def record_in_background(self, request: AudioRequest, positions: range) -> list[SentenceTask]:
+        """Speaks those of a few sentences that have no audio, and returns their tasks, ended."""
+        if all(map(request.contents.clip, positions)):
             return []
-        async with self._turns.for_batch(visit):
+        async with self._turns.for_batch(request):
             with contextlib.ExitStack() as stack:
-                missing = [position for position in positions if visit.contents.clip(position) is None]
-                takes = [stack.enter_context(self.wanting(visit, position, None)) for position in missing]
-                for take in takes:
-                    await take.wait()
-        return takes
+                missing = [position for position in positions if request.contents.clip(position) is None]
+                tasks = [stack.enter_context(self.wanting(request, position, None)) for position in missing]
+                for task in tasks:
+                    with contextlib.suppress(Refusal):
+                        await task.clip()
+        return tasks
 
-    def _forget(self, take: Take) -> None:
-        name = take.visit.link.id, take.sentence.key
-        if name in self._takes and self._takes[name][0] is take:
-            del self._takes[name]
+    def _forget(self, task: SentenceTask) -> None:
+        name = task.request.contents, task.sentence.key
+        if name in self._under_way and self._under_way[name][0] is task:
+            del self._under_way[name]
 
-    async def _run(self, take: Take) -> None:
+    async def _run(self, task: SentenceTask) -> None:
         try:
-            async with contextlib.nullcontext() if take.is_background else self._turns.for_listeners(take):
+            async with contextlib.nullcontext() if task.is_background else self._turns.for_listeners(task):
                 try:
-                    take.end(await self._fetch_or_speak(take))
+                    task.end(await self._fetch_or_speak(task))
                 except Exception as error:
-                    take.end(logs.as_refusal(error))
+                    task.end(logs.as_refusal(error))
                     await asyncio.sleep(_REST_SECONDS)  # a failure is free, so keep it from being repeated at speed
         except Refusal as refusal:
-            take.end(refusal)
+            task.end(refusal)
         finally:
-            if take.outcome is None:
-                take.end(restarting())
+            if task.outcome is None:
+                task.end(restarting())
 
-    async def _fetch_or_speak(self, take: Take) -> Clip:
-        key, has_hurried = take.sentence.key, False
+    async def _fetch_or_speak(self, task: SentenceTask) -> Clip:
+        await self._clip_store.check_uploads()
         while True:
-            state = await self._database.read(holds.clip_state, key)
-            if state is ClipState.STORED and (found := await self._shelf.get(key)):
-                take.add(found[1])
-                return found[0]
-            if state is ClipState.MISSING and await self._speak_if_free(take):
-                return Clip.of(b"".join(take.chunks))
-            if state is ClipState.HELD and not (take.is_background or has_hurried):
-                await self._database.write(holds.hurry, key)
-                has_hurried = True
-            await asyncio.sleep(_POLL_SECONDS)
+            hold, is_background = Hold(task.sentence.key, secrets.token_hex(8)), task.is_background
+            try:
+                found = await self._database.write_audio(holds.acquire, hold, not is_background)
+                if found is True:
+                    return await self._speak_held(task, hold)
+            except BaseException:  # even a write that was given up on may have been committed
+                self.tasks.spawn(until_stored(functools.partial(self._database.write_audio, holds.release, hold)))
+                raise
+            if found is False:
+                while task.is_background == is_background and await self._database.read(holds.is_held, hold.key):
+                    await asyncio.sleep(_POLL_SECONDS)
+            elif audio := await self._clip_store.get(found):
+                task.add(audio)
+                return next(iter(await self._clip_store.measured([found])), found)
 
-    async def _speak_if_free(self, take: Take) -> bool:
-        """False if someone else got the hold first."""
-        link, sentence = take.visit.link, take.sentence
-        hold = Hold(sentence.key, secrets.token_hex(8), link.id, link.reading, len(sentence.text))
-        account = ReadingAccount(self._meter, take.visit.contents.reading)
-        changed_clips: list[str] = []
-        renewing = asyncio.create_task(self._renew(hold, take))
+    async def _speak_held(self, task: SentenceTask, hold: Hold) -> Clip:
+        """One listener's spent budget doesn't refuse the others who are waiting for the same sentence."""
+        renewing, refused = asyncio.create_task(self._renew(hold, task)), 0
         try:
-            if not await self._database.write(holds.acquire, hold):
-                return False
-            await take.speak(self._synthesizer, account)
-            audio = b"".join(take.chunks)
-            changed_clips = [hold.key, *await until_stored(lambda: self._shelf.put(hold.key, audio))]
-            return True
+            while True:
+                try:
+                    return await self._speak(task, hold, list(task.payers.values())[refused])
+                except Refusal as refusal:
+                    refused += 1
+                    if refusal.budget != "listener" or refused == len(task.payers):
+                        raise
         finally:
             renewing.cancel()
-            billed = account.spent + (0 if changed_clips else account.lost)
-            release = functools.partial(self._database.write, holds.release, hold, billed, changed_clips)
-            releasing = self.tasks.spawn(until_stored(release))
-            await asyncio.wait([releasing], timeout=WAIT_SECONDS)
 
-    async def _renew(self, hold: Hold, take: Take) -> None:
+    async def _speak(self, task: SentenceTask, hold: Hold, payer: str | None) -> Clip:
+        reading, said = task.request.contents.reading, task.sentence.said
+        account, voices = account_for(self._meter, reading, payer), reading.voice
+        attempt = Attempt(0, reading.error)
+        try:
+            if reading.keep:
+                await self._database.read(readings_room.check_kept_audio, self._clip_store.room)
+            speaker = await task.speak(self._synthesizer, account, voices)
+            audio = b"".join(task.chunks)
+            clip = await self._clip_store.put(hold, audio, words.pack(task.words, said), reading.subject is None)
+            more_kept_bytes = clip.size - mp3.likely_size(said, reading.speed) if reading.keep else 0
+            attempt = Attempt(0, None, self._reordered(voices, speaker), more_kept_bytes)
+            return clip
+        except Refusal as refusal:
+            if refusal.code in LASTING_FAILURES:
+                attempt = Attempt(0, refusal.message)
+            raise
+        finally:
+            if (attempt := attempt._replace(paid=account.spent)) != Attempt(0, reading.error):
+                await asyncio.wait(
+                    [self.tasks.spawn(self._record(task.request.contents, attempt))], timeout=WAIT_SECONDS
+                )
+
+    def _reordered(self, voices: str, speaker: str) -> str | None:
+        """A stand-in that has spoken goes first from then on, so that the voice doesn't change back and forth."""
+        first, *stand_ins = voices.split("|")
+        if speaker not in stand_ins:
+            return None
+        return self._voice_names.to_stored("|".join(dict.fromkeys([speaker, first, *stand_ins])))
+
+    async def _record(self, contents: Contents, attempt: Attempt) -> None:
+        row = await until_stored(lambda: self._database.write(readings.record_attempt, contents.reading, attempt))
+        if row and row.version == contents.reading.version:
+            with contextlib.suppress(Refusal):
+                await contents.update(row)
+
+    async def _renew(self, hold: Hold, task: SentenceTask) -> None:
         while True:
             await asyncio.sleep(_RENEW_SECONDS)
             with contextlib.suppress(DatabaseUnavailable):
-                if await self._database.write(holds.renew, hold) and take.is_background:
-                    take.need_in(0)
+                if await self._database.write_audio(holds.renew, hold) and task.is_background:
+                    task.need_in(0)
+
+
+def _lanes(settings: Settings) -> int:
+    kitta = len(settings.provider_keys) * (settings.connections_per_key + settings.http_requests_per_key)
+    return kitta + sum(provider.most_requests for provider in settings.providers if provider.kind != KITTA)

@@ -8,10 +8,10 @@ from collections.abc import AsyncGenerator
 
 from ticketsvc.errors import Refusal
 from ticketsvc.readings import mp3
-from ticketsvc.readings.contents import Visit
+from ticketsvc.readings.contents import AudioRequest
 from ticketsvc.readings.recorder import Recorder
+from ticketsvc.readings.sentence_task import SentenceTask
 from ticketsvc.readings.stored import StoredAudio
-from ticketsvc.readings.take import Take
 from ticketsvc.readings.turns import AT_ONCE
 
 AHEAD_SECONDS = 30
@@ -47,15 +47,15 @@ class PacedStream:
     """Has sentences spoken just ahead of the playhead."""
 
     def __init__(
-        self, recorder: Recorder, stored: StoredAudio, visit: Visit, positions: range, playhead: Playhead
+        self, recorder: Recorder, stored: StoredAudio, request: AudioRequest, positions: range, playhead: Playhead
     ) -> None:
         self._recorder = recorder
         self._stored = stored
-        self._visit = visit
-        self._contents = visit.contents
+        self._request = request
+        self._contents = request.contents
         self._positions = positions
         self._playhead = playhead
-        self._takes: dict[int, tuple[Take, contextlib.ExitStack]] = {}
+        self._tasks: dict[int, tuple[SentenceTask, contextlib.ExitStack]] = {}
         self._first_missing = positions.start
 
     async def chunks(self, heard_bytes: int) -> AsyncGenerator[bytes]:
@@ -65,7 +65,7 @@ class PacedStream:
             for position in self._positions:
                 if not await self._contents.has(position):
                     break
-                if position not in self._takes and (audio := await self._stored_audio(position)) is not None:
+                if position not in self._tasks and (audio := await self._stored_audio(position)) is not None:
                     unplayed -= len(audio)
                     self._playhead.add(min(len(audio), max(0, -unplayed)) / mp3.BYTES_PER_SECOND)
                     yield audio
@@ -77,14 +77,14 @@ class PacedStream:
                         yield chunk
                 self._stored.count_hearing(position)
         finally:
-            for _, wanting in self._takes.values():
+            for _, wanting in self._tasks.values():
                 wanting.close()
 
     def _could_have_sent(self, size: int) -> bool:
         for position in range(self._positions.start, min(self._positions.stop, len(self._contents.sentences))):
-            if size <= 0 or (clip := self._contents.clip(position)) is None:
+            if size <= 0 or (stored := self._contents.size(position)) is None:
                 break
-            size -= clip.size
+            size -= stored
         return size <= 0
 
     async def _stored_audio(self, position: int) -> bytes | None:
@@ -101,13 +101,13 @@ class PacedStream:
 
     async def _spoken_audio(self, position: int) -> AsyncGenerator[bytes]:
         """A passing failure is tried again for as long as the listener has something else to play."""
-        if position not in self._takes:
+        if position not in self._tasks:
             await self._playhead.down_to(max(_LOW_SECONDS, _AIM_SECONDS - self._contents.likely_seconds(position)))
         while True:
-            take, received = self._want(position, self._playhead.in_hand), 0
+            task, received = self._want(position, self._playhead.in_hand), 0
             self._look_ahead(position, received)
             try:
-                async for chunk in take.read():
+                async for chunk in task.read(position):
                     yield chunk
                     received += len(chunk)
                     self._look_ahead(position, received)
@@ -116,7 +116,7 @@ class PacedStream:
                 if received or not refusal.retryable or not self._playhead.in_hand:
                     raise
             finally:
-                self._takes.pop(position)[1].close()
+                self._tasks.pop(position)[1].close()
 
     def _look_ahead(self, position: int, received: int) -> None:
         """A provider may speak no faster than playback, and take a second to begin, so sentences must overlap."""
@@ -131,25 +131,29 @@ class PacedStream:
                 self._want(later, begins_in)
             begins_in = ends_in
 
-    def _want(self, position: int, begins_in: float) -> Take:
-        if position not in self._takes:
+    def _want(self, position: int, begins_in: float) -> SentenceTask:
+        if position not in self._tasks:
             wanting = contextlib.ExitStack()
-            take = wanting.enter_context(self._recorder.wanting(self._visit, position, begins_in / self._playhead.rate))
-            self._takes[position] = take, wanting
-        return self._takes[position][0]
+            task = wanting.enter_context(
+                self._recorder.wanting(self._request, position, begins_in / self._playhead.rate)
+            )
+            self._tasks[position] = task, wanting
+        return self._tasks[position][0]
 
 
-async def download(recorder: Recorder, stored: StoredAudio, visit: Visit, positions: range) -> AsyncGenerator[bytes]:
-    spoken: dict[str, Take] = {}
+async def download(
+    recorder: Recorder, stored: StoredAudio, request: AudioRequest, positions: range
+) -> AsyncGenerator[bytes]:
+    spoken: dict[str, SentenceTask] = {}
     for position in positions:
-        if not await visit.contents.has(position):
+        if not await request.contents.has(position):
             return
-        key = visit.contents.sentences[position].key
+        key = request.contents.sentences[position].key
         audio = None
         while key not in spoken and (audio := await stored.sentence(position)) is None:
-            batch = range(position, min(position + AT_ONCE, positions.stop, len(visit.contents.sentences)))
-            spoken = {take.sentence.key: take for take in await recorder.record_in_background(visit, batch)}
+            batch = range(position, min(position + AT_ONCE, positions.stop, len(request.contents.sentences)))
+            spoken = {task.sentence.key: task for task in await recorder.record_in_background(request, batch)}
         if audio is None:
-            audio = await spoken.pop(key).audio()
+            audio = b"".join([chunk async for chunk in spoken.pop(key).read(position)])
             stored.count_hearing(position)
         yield audio

@@ -6,54 +6,52 @@ import itertools
 from collections.abc import AsyncIterator
 from weakref import WeakValueDictionary
 
-from ticketsvc.config.settings import Settings
 from ticketsvc.errors import Code, Refusal
-from ticketsvc.readings.contents import Visit
-from ticketsvc.readings.take import Take
+from ticketsvc.readings.contents import AudioRequest
+from ticketsvc.readings.sentence_task import SentenceTask
 
 AT_ONCE = 4
 """The sentences of one reading that are under way for its listeners, and as many again in the background."""
-_TAKES_PER_LANE = 4  # enough for an address that stands for everyone, as a CDN's does
+_TASKS_PER_LANE = 4  # enough for an address that stands for everyone, as a CDN's does
 _BATCHES_PER_ADDRESS = 2
 
 
 class Turns:
-    def __init__(self, settings: Settings) -> None:
-        lanes = len(settings.provider_keys) * (settings.connections_per_key + settings.http_requests_per_key)
-        self._takes_per_address = _TAKES_PER_LANE * lanes
-        self._queue_seconds = settings.queue_seconds
+    def __init__(self, lanes: int, queue_seconds: float) -> None:
+        self._tasks_per_address = _TASKS_PER_LANE * lanes
+        self._queue_seconds = queue_seconds
         self._batches = asyncio.Semaphore(lanes)
         self._of_readings: WeakValueDictionary[str, _ReadingsTurns] = WeakValueDictionary()
         self._listening: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._downloading: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     @contextlib.asynccontextmanager
-    async def for_listeners(self, take: Take) -> AsyncIterator[None]:
+    async def for_listeners(self, task: SentenceTask) -> AsyncIterator[None]:
         """The address's place comes first, so that one which asks for too much holds none of a reading's turns."""
-        places = self._listening.setdefault(take.visit.address, asyncio.Semaphore(self._takes_per_address))
-        take.is_held_back = True
+        places = self._listening.setdefault(task.request.address, asyncio.Semaphore(self._tasks_per_address))
+        task.is_held_back = True
         try:
             async with asyncio.timeout(self._queue_seconds):
                 await places.acquire()
         except TimeoutError:
             raise Refusal(Code.BUSY, "This address is waiting for too many sentences. Try again shortly.") from None
-        take.is_held_back = False
+        task.is_held_back = False
         try:
-            async with self._of_reading(take.visit).turn_for(take):
+            async with self._of_reading(task.request).turn_for(task):
                 yield
         finally:
             places.release()
 
     @contextlib.asynccontextmanager
-    async def for_batch(self, visit: Visit) -> AsyncIterator[None]:
+    async def for_batch(self, request: AudioRequest) -> AsyncIterator[None]:
         """Background work waits here, since it may wait long, and would fill the queue that live speech needs."""
-        places = self._downloading.setdefault(visit.asker, asyncio.Semaphore(_BATCHES_PER_ADDRESS))
-        turns = self._of_reading(visit)
+        places = self._downloading.setdefault(request.asker, asyncio.Semaphore(_BATCHES_PER_ADDRESS))
+        turns = self._of_reading(request)
         async with places, turns.background, self._batches:
             yield
 
-    def _of_reading(self, visit: Visit) -> "_ReadingsTurns":
-        return self._of_readings.setdefault(visit.link.reading, _ReadingsTurns())
+    def _of_reading(self, request: AudioRequest) -> "_ReadingsTurns":
+        return self._of_readings.setdefault(request.contents.reading.id, _ReadingsTurns())
 
 
 class _ReadingsTurns:
@@ -61,29 +59,29 @@ class _ReadingsTurns:
 
     def __init__(self) -> None:
         self.background = asyncio.Lock()
-        self._waiting: dict[Take, asyncio.Event] = {}
-        self._running: set[Take] = set()
+        self._waiting: dict[SentenceTask, asyncio.Event] = {}
+        self._running: set[SentenceTask] = set()
         self._last_turns: dict[str, int] = {}
         self._numbers = itertools.count(1)
 
     @contextlib.asynccontextmanager
-    async def turn_for(self, take: Take) -> AsyncIterator[None]:
-        has_turn = self._waiting[take] = asyncio.Event()
+    async def turn_for(self, task: SentenceTask) -> AsyncIterator[None]:
+        has_turn = self._waiting[task] = asyncio.Event()
         try:
             self._deal()
             await has_turn.wait()
             yield
         finally:
-            self._waiting.pop(take, None)
-            self._running.discard(take)
+            self._waiting.pop(task, None)
+            self._running.discard(task)
             self._deal()
 
     def _deal(self) -> None:
         while self._waiting and len(self._running) < AT_ONCE:
-            take = min(self._waiting, key=lambda each: (min(map(self._last_turn, each.addresses)), each.needed_at))
-            self._last_turns[min(take.addresses, key=self._last_turn)] = next(self._numbers)
-            self._running.add(take)
-            self._waiting.pop(take).set()
+            task = min(self._waiting, key=lambda each: (min(map(self._last_turn, each.payers)), each.needed_at))
+            self._last_turns[min(task.payers, key=self._last_turn)] = next(self._numbers)
+            self._running.add(task)
+            self._waiting.pop(task).set()
 
     def _last_turn(self, address: str) -> int:
         return self._last_turns.get(address, 0)

@@ -1,76 +1,158 @@
-"""The audio of sentences. These tables are written only under the audio lock, so no ticket or budget waits for them."""
+"""The audio of sentences. These tables are written only under the audio lock, so no ticket or budget waits for them.
 
-import hashlib
-from collections.abc import Collection
-from typing import NamedTuple, Self
+A clip's bytes are in `clip_audio`, or in an object of the bucket. An object is listed in `unused_objects` from before
+its upload until its clip is stored, and again once that is deleted. So a crash leaves no row without its audio, and no
+object that isn't swept away.
+"""
 
-from ticketsvc.store.drivers import Sql, placeholders
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from ticketsvc.store.batch import ACCEPTED, Batch, Later, Row, placeholders
 
 BATCH = 200
-_IS_IN_USE = (
-    "EXISTS (SELECT 1 FROM sentences AS other JOIN readings ON readings.id = other.reading"
-    " WHERE other.clip = {key} AND readings.expires_at > ?)"
-)
+_UPLOAD_SECONDS = 600
 
 
 class Clip(NamedTuple):
+    key: str
     size: int
     digest: str
     """A sentence that is spoken again, after an eviction, has other bytes."""
-
-    @classmethod
-    def of(cls, audio: bytes) -> Self:
-        return cls(len(audio), hashlib.sha256(audio).hexdigest()[:32])
-
-
-def stored_bytes(sql: Sql) -> int:
-    return int(sql.value("SELECT size FROM audio_total"))
+    silence_before: float | None
+    silence_after: float | None
+    """In seconds. None for a clip of schema version 2, until it is measured."""
+    words: bytes | None = None
+    object_name: str | None = None
 
 
-def load(sql: Sql, key: str) -> tuple[Clip, bytes] | None:
-    rows = sql.rows("SELECT size, digest, audio FROM clips JOIN clip_audio USING (key) WHERE key = ?", key)
-    return (Clip(*rows[0][:2]), rows[0][2]) if rows else None
+class Totals(NamedTuple):
+    size: int
+    revision: int
+    """It changes whenever any clip comes or goes."""
 
 
-def put(sql: Sql, key: str, clip: Clip, audio: bytes) -> None:
-    """Keeps nothing of a reading that was deleted while its sentence was spoken."""
-    is_wanted = sql.value(f"SELECT {_IS_IN_USE.format(key='?')}", key, sql.now)
-    if is_wanted and sql.change("INSERT INTO clips VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", key, *clip, sql.now):
-        sql.change("INSERT INTO clip_audio VALUES (?, ?)", key, audio)
-        sql.change("UPDATE audio_total SET size = size + ?", clip.size)
+_COLUMNS = ", ".join(Clip._fields)
 
 
-def mark_heard(sql: Sql, keys: Collection[str], when: float) -> None:
-    sql.change(f"UPDATE clips SET heard_at = ? WHERE key IN ({placeholders(keys)})", when, *keys)
+def totals(batch: Batch) -> Later[Totals]:
+    rows = batch.rows("SELECT size, revision FROM audio_total")
+    return lambda: Totals(*rows()[0])
 
 
-def evict(sql: Sql, room: int) -> list[str]:
-    """Deletes a batch of the least recently heard, as far as they are over `room`. Returns their keys."""
-    excess = stored_bytes(sql) - room
-    if excess <= 0:
-        return []
-    doomed = {}
-    for key, size in sql.rows("SELECT key, size FROM clips ORDER BY heard_at LIMIT ?", BATCH):
-        doomed[key] = size
-        excess -= size
-        if excess <= 0:
-            break
-    _delete(sql, doomed)
-    return list(doomed)
+def find(batch: Batch, key: str) -> Later[Clip | None]:
+    rows = batch.rows(f"SELECT {_COLUMNS} FROM clips WHERE key = ?", key)
+    return lambda: Clip(*rows()[0]) if rows() else None
 
 
-def delete_unused(sql: Sql, reading_id: str, first: int) -> None:
-    """Of a batch of a reading's sentences, deletes the audio that no living reading uses."""
-    rows = sql.rows(
-        "SELECT key, size FROM sentences JOIN clips ON key = clip WHERE reading = ? AND position BETWEEN ? AND ?"
-        f" AND NOT {_IS_IN_USE.format(key='clips.key')}",
-        *(reading_id, first, first + BATCH - 1, sql.now),
+def of_version(batch: Batch, version: str, first: int = 0) -> Later[list[Clip]]:
+    """Those of its sentences from `first` on."""
+    rows = batch.rows(
+        f"SELECT {_COLUMNS} FROM clips WHERE key IN (SELECT clip FROM sentences WHERE version = ? AND position >= ?)",
+        *(version, first),
     )
-    _delete(sql, dict(rows))
+    return lambda: [Clip(*row) for row in rows()]
 
 
-def _delete(sql: Sql, sizes: dict[str, int]) -> None:
-    if sizes:
-        for table in "clips", "clip_audio":
-            sql.change(f"DELETE FROM {table} WHERE key IN ({placeholders(sizes)})", *sizes)
-        sql.change("UPDATE audio_total SET size = size - ?", sum(sizes.values()))
+def lengths(batch: Batch, version: str) -> Later[list[Row]]:
+    """For each of its sentences that has audio: the position and pause, then the clip's size and silences."""
+    return batch.rows(
+        "SELECT position, pause, size, silence_before, silence_after FROM sentences JOIN clips ON key = clip"
+        " WHERE version = ?",
+        version,
+    )
+
+
+def audio_of(batch: Batch, clip: Clip) -> Later[bytes | None]:
+    return batch.value(
+        "SELECT audio FROM clips JOIN clip_audio USING (key) WHERE key = ? AND digest = ?", clip.key, clip.digest
+    )
+
+
+def put(batch: Batch, clip: Clip, audio: bytes, is_shared: bool) -> None:
+    """Keeps nothing of a reading that was purged while its sentence was spoken. Safe to repeat."""
+    batch.refuse_if(
+        "EXISTS (SELECT 1 FROM clips WHERE key = :key) OR NOT EXISTS (SELECT 1 FROM sentences WHERE clip = :key)"
+        " OR (:name IS NOT NULL"
+        " AND NOT EXISTS (SELECT 1 FROM unused_objects WHERE name = :name AND delete_at > :soon))",
+        key=clip.key,
+        name=clip.object_name,
+        soon=batch.now + 60,
+    )
+    row = *clip, is_shared, batch.now
+    batch.change(
+        f"INSERT INTO clips ({_COLUMNS}, is_shared, heard_at) SELECT {placeholders(row)} WHERE {ACCEPTED}", *row
+    )
+    batch.change(f"UPDATE audio_total SET size = size + ?, revision = revision + 1 WHERE {ACCEPTED}", clip.size)
+    if clip.object_name:
+        batch.change(f"DELETE FROM unused_objects WHERE name = ? AND {ACCEPTED}", clip.object_name)
+        batch.change("UPDATE unused_objects SET delete_at = 0 WHERE name = ?", clip.object_name)
+    else:
+        batch.change(f"INSERT INTO clip_audio SELECT ?, ? WHERE {ACCEPTED}", clip.key, audio)
+
+
+def set_silences(batch: Batch, measured: Collection[Clip]) -> None:
+    for clip in measured:
+        batch.change(
+            "UPDATE clips SET silence_before = ?, silence_after = ? WHERE key = ? AND digest = ?",
+            *(clip.silence_before, clip.silence_after, clip.key, clip.digest),
+        )
+
+
+def mark_heard(batch: Batch, keys: Collection[str], when: float) -> None:
+    batch.change(f"UPDATE clips SET heard_at = ? WHERE key IN ({placeholders(keys)})", when, *keys)
+
+
+def next_to_evict(batch: Batch) -> Later[Mapping[str, int]]:
+    """Sizes by key: subjects' clips first, and then the least recently heard."""
+    rows = batch.rows("SELECT key, size FROM clips WHERE NOT is_kept ORDER BY is_shared, heard_at LIMIT ?", BATCH)
+    return lambda: dict(rows())
+
+
+def evict(batch: Batch, keys: Collection[str]) -> Later[int]:
+    """Those that a reading keeps are marked instead, so they don't come up again. Answers the bytes deleted."""
+    among = f"key IN ({placeholders(keys)})"
+    batch.change(
+        f"UPDATE clips SET is_kept = TRUE WHERE {among} AND EXISTS"
+        " (SELECT 1 FROM sentences JOIN readings USING (version) WHERE clip = clips.key AND keep)",
+        *keys,
+    )
+    return _delete(batch, f"{among} AND NOT is_kept", *keys)
+
+
+def delete_unused(batch: Batch, keys: Collection[str]) -> None:
+    """For clips that have just lost a sentence, which may have been their last, or the one that kept them."""
+    among = f"key IN ({placeholders(keys)})"
+    _delete(batch, f"{among} AND NOT EXISTS (SELECT 1 FROM sentences WHERE clip = clips.key)", *keys)
+    batch.change(f"UPDATE clips SET is_kept = FALSE WHERE {among} AND is_kept", *keys)
+
+
+def delete_lost(batch: Batch, clip: Clip) -> None:
+    """For one whose object is gone, as after a restore of the database."""
+    _delete(batch, "key = ? AND object_name = ?", clip.key, clip.object_name)
+
+
+def expect_object(batch: Batch, name: str) -> None:
+    batch.change("INSERT INTO unused_objects VALUES (?, ?) ON CONFLICT DO NOTHING", name, batch.now + _UPLOAD_SECONDS)
+
+
+def objects_to_delete(batch: Batch) -> Later[list[str]]:
+    rows = batch.rows(
+        "SELECT name FROM unused_objects WHERE delete_at <= ? ORDER BY delete_at LIMIT ?", batch.now, BATCH
+    )
+    return lambda: [name for (name,) in rows()]
+
+
+def forget_objects(batch: Batch, names: Collection[str]) -> None:
+    batch.change(f"DELETE FROM unused_objects WHERE name IN ({placeholders(names)})", *names)
+
+
+def _delete(batch: Batch, condition: str, *values: object) -> Later[int]:
+    doomed = f"FROM clips WHERE {condition}"
+    batch.change(f"INSERT INTO unused_objects SELECT object_name, 0 {doomed} AND object_name IS NOT NULL", *values)
+    freed = f"SELECT coalesce(sum(clips.size), 0) {doomed}"
+    size = batch.value(freed, *values)
+    batch.change(f"UPDATE audio_total SET revision = revision + 1, size = size - ({freed})", *values)
+    batch.change(f"DELETE FROM clip_audio WHERE key IN (SELECT key {doomed})", *values)
+    batch.change(f"DELETE {doomed}", *values)
+    return lambda: int(size())

@@ -4,15 +4,19 @@ Pauses are recorded too, because they decide where sentences end. So every insta
 fragments finds the same sentences.
 """
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from ticketsvc.errors import Code, Refusal, invalid
-from ticketsvc.protocol.limits import READING_CHARS
-from ticketsvc.store import readings
-from ticketsvc.store.drivers import Row, Sql
+from ticketsvc.store import readings, readings_room, readings_sentences
+from ticketsvc.store.batch import ACCEPTED, Batch, Later
 from ticketsvc.store.readings import Reading
-from ticketsvc.text.script import marks_after
+from ticketsvc.store.readings_room import Room
+from ticketsvc.store.readings_sentences import StoredSentence
+
+_ROW_BYTES = 100
+_IS_OPEN = "SELECT 1 FROM readings WHERE id = :id AND version = :version AND NOT is_done"
+_LAST_NUMBER = "SELECT coalesce(max(number), 0) FROM fragments WHERE version = :version"
 
 
 class Mark(StrEnum):
@@ -27,93 +31,138 @@ class Fragment(NamedTuple):
     text: str = ""
 
 
-class Addition(NamedTuple):
-    text: str = ""
-    offset: int | None = None
-    """The characters sent before, if the sender says."""
-    is_last: bool = False
+class Tail(NamedTuple):
+    """A reading, and how its fragments end."""
+
+    reading: Reading
+    number: int
+    has_ended: bool
 
 
-def too_long() -> Refusal:
-    return Refusal(Code.LIMIT_EXCEEDED, f"A reading may have {READING_CHARS:,} characters at most.")
-
-
-def append(sql: Sql, app: str, reading_id: str, addition: Addition, room: int) -> Reading:
-    """Returns the reading as it was before."""
-    reading = readings.live(sql, reading_id)
-    if reading.app != app:
-        raise readings.no_such_reading()
-    if reading.is_done or _last(sql, reading_id)[1] is Mark.END:
-        repeats_the_end = addition.offset == reading.characters - len(addition.text)
-        if repeats_the_end:
-            return reading
-        raise invalid("This reading is done, and takes no more text. One that is left open ends by itself.")
-    text = _unseen_part(sql, reading, addition)
-    if reading.characters + len(text) > READING_CHARS:
-        raise too_long()
-    marks = marks_after(reading.marks, text)  # a fragment that is stored must never be refused in a replay
-    if text:
-        size = len(text.encode()) + readings.FRAGMENT_BYTES
-        readings.check_room(sql, reading, size, room)
-        readings.grow(sql, reading, size)
-        _add(sql, reading_id, Fragment(Mark.TEXT, text))
-    if addition.is_last:
-        _add(sql, reading_id, Fragment(Mark.END))
-    sql.change(
-        "UPDATE readings SET characters = characters + ?, marks = ?, fed_at = ? WHERE id = ?",
-        *(len(text), marks, sql.now, reading_id),
+def tail(batch: Batch, reading_id: str) -> Later[Tail | None]:
+    found = readings.find(batch, reading_id)
+    rows = batch.rows(
+        "SELECT number, mark FROM fragments WHERE version = (SELECT version FROM readings WHERE id = ?)"
+        " ORDER BY number DESC LIMIT 1",
+        reading_id,
     )
-    return reading
+
+    def outcome() -> Tail | None:
+        reading, (number, mark) = found(), rows()[0] if rows() else (0, None)
+        return reading and Tail(reading, number, reading.is_done or mark == Mark.END)
+
+    return outcome
 
 
-def add_pause(sql: Sql, reading_id: str, mark: Mark, known: int) -> bool:
+def last_text(batch: Batch, seen: Tail, characters: int) -> Later[str]:
+    rows = batch.rows(
+        "SELECT text FROM fragments WHERE version = ? AND number <= ? AND mark = ? ORDER BY number DESC LIMIT ?",
+        *(seen.reading.version, seen.number, Mark.TEXT.value, characters),
+    )
+    return lambda: "".join(text.decode() for (text,) in reversed(rows()))[-characters:]
+
+
+def since(batch: Batch, version: str, known: int) -> Later[list[Fragment]]:
+    rows = batch.rows(
+        "SELECT mark, text FROM fragments WHERE version = ? AND number > ? ORDER BY number", version, known
+    )
+    return lambda: [Fragment(Mark(mark), text.decode()) for mark, text in rows()]
+
+
+def append(batch: Batch, seen: Tail, text: str, marks: int, is_last: bool, room: Room) -> Later[bool]:
+    """False if the reading has changed since it was `seen`."""
+    reading = seen.reading
+    growth = reading.grown_by(len(text.encode()) + _ROW_BYTES if text else 0)
+    is_accepted = readings_room.decide(
+        batch,
+        growth,
+        room,
+        f"EXISTS ({_IS_OPEN} AND characters = :characters) AND ({_LAST_NUMBER}) = :number",
+        id=reading.id,
+        version=reading.version,
+        characters=reading.characters,
+        number=seen.number,
+    )
+    new = [Fragment(Mark.TEXT, text)] * bool(text) + [Fragment(Mark.END)] * is_last
+    for number, fragment in enumerate(new, seen.number + 1):
+        _add(batch, reading.version, number, fragment)
+    readings.grow(batch, reading.id, growth)
+    batch.change(
+        f"UPDATE readings SET characters = characters + ?, marks = ?, fed_at = ? WHERE id = ? AND {ACCEPTED}",
+        *(len(text), marks, batch.now, reading.id),
+    )
+    return is_accepted
+
+
+def add_pause(batch: Batch, reading: Reading, mark: Mark, known: int) -> Later[bool]:
     """False if more than the `known` fragments have come, or the reading has ended."""
-    number, last = _last(sql, reading_id)
-    if number != known or last in (None, Mark.END):
-        return False
-    _add(sql, reading_id, Fragment(mark))
-    return True
-
-
-def since(sql: Sql, reading_id: str, known: int) -> list[Fragment]:
-    rows = sql.rows(
-        "SELECT mark, text FROM fragments WHERE reading = ? AND number > ? ORDER BY number", reading_id, known
+    is_late = batch.refuse_if(
+        f"NOT EXISTS ({_IS_OPEN}) OR ({_LAST_NUMBER}) <> :known", id=reading.id, version=reading.version, known=known
     )
-    return [Fragment(Mark(mark), text.decode()) for mark, text in rows]
+    _add(batch, reading.version, known + 1, Fragment(mark))
+    return lambda: not is_late()
 
 
-def abandoned(sql: Sql, seconds: float, most: int) -> list[Row]:
-    """The app, id and characters of the open readings that have had no text for that long."""
-    return sql.rows(
-        "SELECT app, id, characters FROM readings WHERE fed_at < ? AND expires_at > ? LIMIT ?",
-        *(sql.now - seconds, sql.now, most),
+def add_sentences(
+    batch: Batch, reading: Reading, sentences: Sequence[StoredSentence], kept_bytes: int, is_last: bool, room: Room
+) -> Later[Reading | None]:
+    """Does nothing if another instance has added to those of `reading`. Answers the row as it now is."""
+    growth = reading.grown_by(sum(sentence.size for sentence in sentences), kept_bytes)
+    check = readings_room.decide(
+        batch,
+        growth,
+        room,
+        f"EXISTS ({_IS_OPEN} AND sentences = :sentences)",
+        id=reading.id,
+        version=reading.version,
+        sentences=reading.sentences,
     )
-
-
-def _unseen_part(sql: Sql, reading: Reading, addition: Addition) -> str:
-    """A miscounted offset is refused, since new words would be taken for a repeat and dropped."""
-    seen = 0 if addition.offset is None else reading.characters - addition.offset
-    if seen < 0 or (seen and not _ending(sql, reading.id, seen).startswith(addition.text[:seen])):
-        raise invalid(
-            f"offset is {addition.offset:,}, but {reading.characters:,} characters have arrived, and this text doesn't "
-            "repeat them. Send the parts in order, and count code points, not UTF-16 units or bytes."
-        )
-    return addition.text[seen:]
-
-
-def _ending(sql: Sql, reading_id: str, characters: int) -> str:
-    rows = sql.rows(
-        "SELECT text FROM fragments WHERE reading = ? AND mark = ? ORDER BY number DESC LIMIT ?",
-        *(reading_id, Mark.TEXT.value, characters),
+    readings_sentences.add(batch, reading.version, reading.sentences, sentences)
+    readings.grow(batch, reading.id, growth)
+    batch.change(
+        "UPDATE readings SET sentences = sentences + ?, spoken_characters = spoken_characters + ?"
+        f" WHERE id = ? AND {ACCEPTED}",
+        *(len(sentences), sum(len(sentence.said) for sentence in sentences), reading.id),
     )
-    return "".join(text.decode() for (text,) in reversed(rows))[-characters:]
+    if is_last:
+        _finish(batch, reading, is_cut_short=False)
+    found = readings.find(batch, reading.id)
+
+    def outcome() -> Reading | None:
+        check()
+        return found()
+
+    return outcome
 
 
-def _last(sql: Sql, reading_id: str) -> tuple[int, Mark | None]:
-    rows = sql.rows("SELECT number, mark FROM fragments WHERE reading = ? ORDER BY number DESC LIMIT 1", reading_id)
-    return (rows[0][0], Mark(rows[0][1])) if rows else (0, None)
+def cut_short(batch: Batch, reading: Reading) -> None:
+    """Ends a reading with the sentences that it has."""
+    batch.refuse_if(f"NOT EXISTS ({_IS_OPEN})", id=reading.id, version=reading.version)
+    _finish(batch, reading, is_cut_short=True)
 
 
-def _add(sql: Sql, reading_id: str, fragment: Fragment) -> None:
-    row = (reading_id, _last(sql, reading_id)[0] + 1, fragment.mark.value, fragment.text.encode())
-    sql.change("INSERT INTO fragments VALUES (?, ?, ?, ?)", *row)
+def abandoned(batch: Batch, seconds: float, most: int) -> Later[list[Reading]]:
+    """The open readings that have had no text for that long."""
+    rows = batch.rows(
+        f"SELECT {readings.COLUMNS} FROM readings WHERE fed_at < ? AND expires_at + 0 > ? ORDER BY fed_at LIMIT ?",
+        *(batch.now - seconds, batch.now, most),
+    )
+    return lambda: list(map(Reading.from_row, rows()))
+
+
+def _add(batch: Batch, version: str, number: int, fragment: Fragment) -> None:
+    row = version, number, fragment.mark.value, fragment.text.encode()
+    batch.change(f"INSERT INTO fragments SELECT ?, ?, ?, ? WHERE {ACCEPTED}", *row)
+
+
+def _finish(batch: Batch, reading: Reading, *, is_cut_short: bool) -> None:
+    freed = f"SELECT coalesce(sum(length(text) + {_ROW_BYTES}), 0) FROM fragments WHERE version = ? AND mark = 'text'"
+    batch.change(
+        f"UPDATE text_totals SET size = size - ({freed}) WHERE app = ? AND {ACCEPTED}", reading.version, reading.app
+    )
+    batch.change(
+        f"UPDATE readings SET size = size - ({freed}), is_done = TRUE, is_cut_short = ?, fed_at = NULL"
+        f" WHERE id = ? AND {ACCEPTED}",
+        *(reading.version, is_cut_short, reading.id),
+    )
+    batch.change(f"DELETE FROM fragments WHERE version = ? AND {ACCEPTED}", reading.version)

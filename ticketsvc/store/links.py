@@ -1,14 +1,15 @@
-"""The links to readings, and what each has spent. A row is of no use to a listener without the service's signature."""
+"""The links to readings. A row is of no use to a listener without the service's signature."""
 
-import secrets
 from collections.abc import Collection
 from typing import NamedTuple
 
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.store import readings
-from ticketsvc.store.drivers import Sql, placeholders
+from ticketsvc.store.batch import ACCEPTED, Batch, Later, placeholders
 from ticketsvc.store.readings import Reading
 
+NEVER = float(2**37)
+"""As an expiry: some four thousand years away."""
 _REUSE_SHARE = 0.99
 
 
@@ -16,59 +17,69 @@ class Link(NamedTuple):
     id: str
     reading: str
     expires_at: float
-    spent: int = 0
 
 
-def reusable(sql: Sql, reading: Reading, ttl: int) -> Link | None:
-    """A link that is as good as a new one: it has nearly all of `ttl` to live, and can pay for what is unspoken.
-
-    So a backend that asks at every page view writes nothing, and a CDN sees one URL.
-    """
-    rows = sql.rows(
-        "SELECT id, reading, expires_at, spent FROM links WHERE reading = ? AND expires_at BETWEEN ? AND ?"
+def reusable(batch: Batch, reading_id: str, ttl: int | None) -> Later[Link | None]:
+    """A link with nearly all of `ttl` to live. So asking at every page view writes nothing, and a CDN sees one URL."""
+    span = (NEVER, NEVER) if ttl is None else (batch.now + _REUSE_SHARE * ttl, batch.now + ttl)
+    rows = batch.rows(
+        "SELECT id, reading, expires_at FROM links WHERE reading = ? AND expires_at BETWEEN ? AND ?"
         " ORDER BY expires_at DESC LIMIT 1",
-        *(reading.id, sql.now + _REUSE_SHARE * ttl, sql.now + ttl),
+        *(reading_id, *span),
     )
-    if not rows:
-        return None
-    link = Link(*rows[0])
-    if link.spent and link.spent + readings.unspoken_characters(sql, reading.id) > reading.allowance:
-        return None
-    return link
+    return lambda: Link(*rows()[0]) if rows() else None
 
 
-def issue(sql: Sql, reading_id: str, ttl: int, key_id: str | None) -> Link:
+def issue(batch: Batch, link: Link, key_id: str | None) -> Later[bool]:
+    """Stores the link, or its new expiry. False if its reading has ended."""
     # An instance hears of a revocation a moment late, and a link made in that moment would outlive it by years.
-    if key_id and sql.value("SELECT revoked_at FROM app_keys WHERE id = ?", key_id):
-        raise Refusal(Code.UNAUTHORIZED, "The app key has been revoked.")
-    if link := reusable(sql, readings.live(sql, reading_id), ttl):
-        return link
-    link = Link(secrets.token_hex(12), reading_id, sql.now + ttl)
-    sql.change("DELETE FROM links WHERE reading = ? AND expires_at <= ?", reading_id, sql.now)
-    sql.change("INSERT INTO links VALUES (?, ?, ?, ?)", *link)
-    sql.change(
-        "UPDATE readings SET expires_at = (SELECT max(expires_at) FROM links WHERE reading = ?) WHERE id = ?",
-        *(reading_id, reading_id),
+    objection = batch.decide(
+        "CASE WHEN EXISTS (SELECT 1 FROM app_keys WHERE id = ? AND revoked_at IS NOT NULL) THEN 'revoked'"
+        " WHEN NOT EXISTS (SELECT 1 FROM readings WHERE id = ? AND expires_at > ?) THEN 'ended' END",
+        *(key_id, link.reading, batch.now),
     )
-    return link
-
-
-def follow(sql: Sql, link_id: str) -> tuple[Link, Reading]:
-    rows = sql.rows(
-        "SELECT id, reading, expires_at, spent FROM links WHERE id = ? AND expires_at > ?", link_id, sql.now
+    batch.change("DELETE FROM links WHERE reading = ? AND expires_at <= ?", link.reading, batch.now)
+    batch.change(
+        f"INSERT INTO links SELECT ?, ?, ? WHERE {ACCEPTED}"
+        " ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at",
+        *link,
     )
-    if not rows:
-        raise readings.no_such_reading()
-    link = Link(*rows[0])
-    return link, readings.live(sql, link.reading)
-
-
-def living(sql: Sql, link_ids: Collection[str]) -> set[str]:
-    rows = sql.rows(
-        f"SELECT id FROM links WHERE id IN ({placeholders(link_ids)}) AND expires_at > ?", *link_ids, sql.now
+    batch.change(
+        "UPDATE readings SET expires_at = (SELECT max(expires_at) FROM links WHERE reading = :id)"
+        f" WHERE id = :id AND {ACCEPTED}",
+        id=link.reading,
     )
-    return {row[0] for row in rows}
+
+    def outcome() -> bool:
+        if objection() == "revoked":
+            raise Refusal(Code.UNAUTHORIZED, "The app key has been revoked.")
+        return not objection()
+
+    return outcome
 
 
-def charge(sql: Sql, link_id: str, characters: int) -> None:
-    sql.change("UPDATE links SET spent = spent + ? WHERE id = ?", characters, link_id)
+def follow(batch: Batch, link_ids: Collection[str]) -> Later[dict[str, tuple[Link, Reading]]]:
+    """Those that are alive, by their ids."""
+    now = batch.now
+    rows = batch.rows(
+        f"SELECT links.id, reading, links.expires_at, {readings.COLUMNS} FROM links"
+        f" JOIN readings ON readings.id = reading WHERE links.id IN ({placeholders(link_ids)})",
+        *link_ids,
+    )
+
+    def outcome() -> dict[str, tuple[Link, Reading]]:
+        found = ((Link(*row[:3]), Reading.from_row(row[3:])) for row in rows())
+        return {link.id: (link, reading) for link, reading in found if min(link.expires_at, reading.expires_at) > now}
+
+    return outcome
+
+
+def longest_lived(batch: Batch, reading_ids: Collection[str]) -> Later[dict[str, Link]]:
+    """By reading."""
+    rows = batch.rows(
+        "SELECT links.id, reading, links.expires_at FROM readings JOIN links"
+        " ON reading = readings.id AND links.expires_at = readings.expires_at"
+        f" WHERE readings.id IN ({placeholders(reading_ids)})",
+        *reading_ids,
+    )
+    return lambda: {row[1]: Link(*row) for row in rows()}

@@ -1,232 +1,252 @@
-"""Readings and their sentences.
+"""The row of each reading.
 
-Each change to a reading's sentences or their audio gets the reading's next revision number, so an instance that has
-it in memory asks only for what came after. Text is stored as UTF-8 bytes, since PostgreSQL's TEXT can't hold a NUL.
+A reading's sentences belong to its `version`, and are only ever added to. New text is stored as another version, which
+then takes the old one's place in one write. Where a query has `+ 0` or `|| ''`, that keeps it off the wrong index.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Collection, Mapping
 from typing import NamedTuple, Self
 
 from ticketsvc.errors import Code, Refusal
-from ticketsvc.store.clips import Clip
-from ticketsvc.store.drivers import Row, Sql, placeholders
+from ticketsvc.store import readings_room
+from ticketsvc.store.batch import ACCEPTED, Batch, Later, Row, placeholders
+from ticketsvc.store.readings_room import Growth, Room
 
-SUBJECTS_SHARE = 16
-"""One subject may fill this fraction of its app's room for text."""
-FRAGMENT_BYTES = 100
-_READING_BYTES = 1_000
-_SENTENCE_BYTES = 250  # its row and its entries in three indexes
+SORTS = {"newest": "created_at", "plays": "plays", "paid": "paid"}
 
 
 class Reading(NamedTuple):
     id: str
+    version: str
     app: str
-    subject: str | None
-    title: str | None
     voice: str
-    speed: float
-    language: str | None
-    markup: str
-    daily_chars: int | None
     created_at: float
     expires_at: float
     """That of its last link. An expired reading is as good as gone, and is soon deleted."""
+    name: str | None = None
+    subject: str | None = None
+    title: str | None = None
+    speed: float = 1.0
+    language: str | None = None
+    markup: str = "plain"
+    keep: bool = False
+    daily_chars: int | None = None
+    monthly_chars: int | None = None
+    renews_on: int | None = None
+    request_digest: str = ""
+    """A request with the same one would change nothing, so its text needn't be read."""
+    sentences_digest: str = ""
+    """New text with the same one sounds the same, so it needs no new version."""
     fed_at: float | None = None
     """When text last came, for an open reading that isn't done."""
     is_done: bool = False
-    """All of its sentences are stored."""
+    is_cut_short: bool = False
     characters: int = 0
     """Of its text as it was given."""
     marks: int = 0
     """The line ends and marks of markup that an open reading has been fed."""
     sentences: int = 0
     spoken_characters: int = 0
-    """Of its sentences."""
-    paid: int = 0
+    """Of what the provider is given for its sentences."""
     size: int = 0
-    """The bytes that it counts for against its app's room."""
-    revision: int = 0
+    """The bytes that it counts for against its app's room for text."""
+    kept_bytes: int = 0
+    """With `keep`, the size of its audio, estimated for what is unspoken."""
+    error: str | None = None
+    """Why speaking it last failed."""
+    paid: int = 0
+    plays: int = 0
+    finishes: int = 0
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
         reading = cls(*row)
-        return reading._replace(is_done=bool(reading.is_done))
+        return reading._replace(
+            keep=bool(reading.keep), is_done=bool(reading.is_done), is_cut_short=bool(reading.is_cut_short)
+        )
 
-    @property
-    def allowance(self) -> int:
-        """The characters that one link may spend."""
-        return max(self.characters, self.spoken_characters)
-
-
-class StoredSentence(NamedTuple):
-    text: str
-    ends_paragraph: bool
-    key: str
-    """Names its audio. Sentences with the same key share one clip."""
+    def grown_by(self, size: int, kept_bytes: int = 0) -> Growth:
+        return Growth(self.app, self.subject, size, kept_bytes)
 
 
-class Change(NamedTuple):
-    position: int
-    sentence: StoredSentence
-    clip: Clip | None
+class Attempt(NamedTuple):
+    """What came of speaking one sentence."""
+
+    paid: int
+    error: str | None = None
+    voice: str | None = None
+    """The reading's voices in a new order, if a stand-in spoke."""
+    more_kept_bytes: int = 0
+    """By how much the clip exceeds its estimate."""
 
 
-_COLUMNS = ", ".join(Reading._fields)
+class PageQuery(NamedTuple):
+    sort: str
+    limit: int
+    search: str | None = None
+    after: tuple[float, str] | None = None
+    """The sorted value and the id of the reading before the first one wanted."""
+
+
+COLUMNS = ", ".join(f"readings.{column}" for column in Reading._fields)
+_WRITTEN = (*Reading._fields, "folded_title")
+_OUTLAST_A_VERSION = ("id", "created_at", "expires_at", "paid", "plays", "finishes")
 
 
 def no_such_reading() -> Refusal:
     return Refusal(Code.NOT_FOUND, "There is no such reading. It may have expired or been deleted.")
 
 
-def find(sql: Sql, reading_id: str) -> Reading | None:
-    rows = sql.rows(f"SELECT {_COLUMNS} FROM readings WHERE id = ?", reading_id)
-    return Reading.from_row(rows[0]) if rows else None
+def find(batch: Batch, reading_id: str) -> Later[Reading | None]:
+    found = find_all(batch, [reading_id])
+    return lambda: found().get(reading_id)
 
 
-def live(sql: Sql, reading_id: str) -> Reading:
-    reading = find(sql, reading_id)
-    if reading is None or reading.expires_at <= sql.now:
-        raise no_such_reading()
-    return reading
-
-
-def size_of(texts: Iterable[str]) -> int:
-    """The bytes that sentences count for."""
-    return sum(len(text.encode()) + _SENTENCE_BYTES for text in texts)
-
-
-def create(sql: Sql, reading: Reading, sentences_size: int, room: int) -> None:
-    """Does nothing if it is there already. An open reading's sentences are counted as they come."""
-    if find(sql, reading.id) is None:
-        size = _READING_BYTES + sentences_size
-        check_room(sql, reading, size, room)
-        row = *reading, (reading.title or "").casefold()  # for searching, since SQL's lower() may know only ASCII
-        sql.change(f"INSERT INTO readings ({_COLUMNS}, folded_title) VALUES ({placeholders(row)})", *row)
-        grow(sql, reading, size)
-
-
-def check_room(sql: Sql, reading: Reading, size: int, room: int) -> None:
-    held = sql.value("SELECT size FROM text_totals WHERE app = ?", reading.app) or 0
-    if held + size > room:
-        raise _no_room("app", room)
-    if reading.subject:
-        held = sql.value("SELECT sum(size) FROM readings WHERE app = ? AND subject = ?", reading.app, reading.subject)
-        if (held or 0) + size > room // SUBJECTS_SHARE:
-            raise _no_room("subject", room // SUBJECTS_SHARE)
-
-
-def grow(sql: Sql, reading: Reading, size: int) -> None:
-    sql.change("UPDATE readings SET size = size + ? WHERE id = ?", size, reading.id)
-    sql.change(
-        "INSERT INTO text_totals VALUES (?, ?) ON CONFLICT (app) DO UPDATE SET size = text_totals.size + excluded.size",
-        *(reading.app, size),
+def find_all(batch: Batch, reading_ids: Collection[str]) -> Later[dict[str, Reading]]:
+    """Those that are alive."""
+    rows = batch.rows(
+        f"SELECT {COLUMNS} FROM readings WHERE id IN ({placeholders(reading_ids)}) AND expires_at + 0 > ?",
+        *(*reading_ids, batch.now),
     )
+    return lambda: {reading.id: reading for reading in map(Reading.from_row, rows())}
 
 
-def add_sentences(sql: Sql, reading_id: str, first: int, sentences: Sequence[StoredSentence], is_last: bool) -> None:
-    """Skips those that are there, since several instances may be storing the same ones."""
-    reading = live(sql, reading_id)
-    if reading.is_done:
-        return
-    if first > reading.sentences:  # it was deleted, and is being made again by someone else
-        raise no_such_reading()
-    new, revision = sentences[reading.sentences - first :], reading.revision + 1
-    rows = [
-        (reading_id, position, each.text.encode(), len(each.text), each.ends_paragraph, each.key, revision)
-        for position, each in enumerate(new, reading.sentences)
+def page(batch: Batch, app: str | None, query: PageQuery) -> Later[list[Reading]]:
+    """Of one app or of all, from the highest value down."""
+    column, (value, last_id) = SORTS[query.sort], query.after or (None, None)
+    conditions = [
+        "expires_at + 0 > :now",
+        app and "app = :app",
+        query.after and f"({column}, id) < (:value, :last_id)",
+        query.search and "(id = :search OR name = :search OR folded_title LIKE :pattern ESCAPE '!')",
     ]
-    if rows:
-        values = ", ".join([f"({placeholders(rows[0])})"] * len(rows))
-        sql.change(f"INSERT INTO sentences VALUES {values}", *(value for row in rows for value in row))
-    sql.change(
-        "UPDATE readings SET sentences = sentences + ?, spoken_characters = spoken_characters + ?, revision = ?"
-        " WHERE id = ?",
-        *(len(new), sum(len(each.text) for each in new), revision, reading_id),
+    rows = batch.rows(
+        f"SELECT {COLUMNS} FROM readings WHERE {' AND '.join(filter(None, conditions))}"
+        f" ORDER BY {column} DESC, id DESC LIMIT :limit",
+        now=batch.now,
+        app=app,
+        value=value,
+        last_id=last_id,
+        search=query.search,
+        pattern="%" + re.sub(r"[!%_]", r"!\g<0>", (query.search or "").casefold()) + "%",
+        limit=query.limit,
     )
-    if reading.fed_at is not None:  # their text has been accepted, so only the next part can be refused
-        grow(sql, reading, size_of(each.text for each in new))
-    if is_last:
-        _finish(sql, reading)
+    return lambda: list(map(Reading.from_row, rows()))
 
 
-def _finish(sql: Sql, reading: Reading) -> None:
-    parts, size = sql.rows(
-        "SELECT count(*), sum(length(text)) FROM fragments WHERE reading = ? AND length(text) > 0", reading.id
-    )[0]
-    grow(sql, reading, -parts * FRAGMENT_BYTES - (size or 0))
-    sql.change("DELETE FROM fragments WHERE reading = ?", reading.id)
-    sql.change("UPDATE readings SET is_done = TRUE, fed_at = NULL WHERE id = ?", reading.id)
+def publish(batch: Batch, reading: Reading, old: Reading | None, room: Room) -> Later[Reading | None]:
+    """Puts `reading` in the place of `old`, and answers the row. None if someone else came first.
+
+    A version that is new must be a draft.
+    """
+    _remove(batch, "id = :id AND expires_at <= :now", id=reading.id, now=batch.now)
+    growth = growth_from(old, reading)
+    is_accepted = readings_room.decide(
+        batch,
+        growth,
+        room,
+        "coalesce((SELECT version FROM readings WHERE id = :id), '') = :old AND (:version = :old"
+        " OR EXISTS (SELECT 1 FROM unused_versions WHERE version = :version AND delete_at > :soon))",
+        id=reading.id,
+        old=old.version if old else "",
+        version=reading.version,
+        soon=batch.now + 60,
+    )
+    _discard(batch, f"id = :id AND {ACCEPTED}", id=reading.id)
+    batch.change(f"DELETE FROM unused_versions WHERE version = ? AND {ACCEPTED}", reading.version)
+    row = *reading, (reading.title or "").casefold()  # for searching, since SQL's lower() may know only ASCII
+    batch.change(
+        f"INSERT INTO readings ({', '.join(_WRITTEN)}) SELECT {placeholders(row)} WHERE {ACCEPTED}"
+        " ON CONFLICT (id) DO UPDATE SET "
+        + ", ".join(f"{column} = excluded.{column}" for column in _WRITTEN if column not in _OUTLAST_A_VERSION),
+        *row,
+    )
+    readings_room.count(batch, growth_from(None, reading))
+    published = find(batch, reading.id)
+    return lambda: published() if is_accepted() else None
 
 
-def announce(sql: Sql, keys: Collection[str]) -> None:
-    """Tells every reading that uses these clips that they have come or gone."""
-    if keys:
-        among = f"clip IN ({placeholders(keys)})"
-        sql.change(
-            f"UPDATE readings SET revision = revision + 1 WHERE id IN (SELECT reading FROM sentences WHERE {among})",
-            *keys,
+def growth_from(old: Reading | None, new: Reading) -> Growth:
+    return new.grown_by(new.size - (old.size if old else 0), new.kept_bytes - (old.kept_bytes if old else 0))
+
+
+def grow(batch: Batch, reading_id: str, growth: Growth) -> None:
+    """If the batch is ACCEPTED."""
+    batch.change(
+        f"UPDATE readings SET size = size + ?, kept_bytes = kept_bytes + ? WHERE id = ? AND {ACCEPTED}",
+        *(growth.size, growth.kept_bytes, reading_id),
+    )
+    readings_room.count(batch, growth)
+
+
+def record_attempt(batch: Batch, reading: Reading, attempt: Attempt) -> Later[Reading | None]:
+    """Answers the row as it now is."""
+    batch.change("UPDATE readings SET paid = paid + ? WHERE id = ?", attempt.paid, reading.id)
+    batch.change(
+        "UPDATE readings SET voice = coalesce(?, voice), error = ? WHERE id = ? AND version = ?",
+        *(attempt.voice, attempt.error, reading.id, reading.version),
+    )
+    if attempt.more_kept_bytes:
+        batch.refuse_if("NOT EXISTS (SELECT 1 FROM readings WHERE id = ? AND version = ?)", reading.id, reading.version)
+        grow(batch, reading.id, reading.grown_by(0, attempt.more_kept_bytes))
+    return find(batch, reading.id)
+
+
+def add_reports(batch: Batch, counts: Mapping[str, tuple[int, int]]) -> None:
+    """Plays and finishes, by reading."""
+    for reading_id, (plays, finishes) in counts.items():
+        batch.change(
+            "UPDATE readings SET plays = plays + ?, finishes = finishes + ? WHERE id = ?", plays, finishes, reading_id
         )
-        sql.change(
-            f"UPDATE sentences SET revision = (SELECT revision FROM readings WHERE id = reading) WHERE {among}", *keys
-        )
 
 
-def changes_since(sql: Sql, reading_id: str, revision: int) -> tuple[Reading, list[Change]]:
-    reading = live(sql, reading_id)
-    rows = sql.rows(
-        "SELECT position, text, ends_paragraph, clip, size, digest FROM sentences LEFT JOIN clips ON key = clip"
-        " WHERE reading = ? AND revision > ?",
-        *(reading_id, revision),
+def end(batch: Batch, app: str, *, subject: str | None = None) -> Later[int]:
+    """Expires an app's readings, or only that subject's. Answers how many were alive."""
+    owned = "app = :app" if subject is None else "app = :app AND subject = :subject"
+    alive = f"{owned} AND expires_at + 0 > :now"
+    return batch.change(f"UPDATE readings SET expires_at = 0 WHERE {alive}", app=app, subject=subject, now=batch.now)
+
+
+def delete(batch: Batch, app: str, reading_id: str) -> Later[list[str]]:
+    """Answers the version whose sentences and audio are left to purge, if there was such a reading."""
+    return _remove(batch, "id = :id AND app = :app", id=reading_id, app=app)
+
+
+def expired_of_subject(batch: Batch, app: str, subject: str, most: int) -> Later[list[str]]:
+    rows = batch.rows(
+        "SELECT id FROM readings WHERE app = ? AND subject = ? AND expires_at + 0 <= ? LIMIT ?",
+        *(app, subject, batch.now, most),
     )
-    return reading, [
-        Change(position, StoredSentence(text.decode(), bool(ends), key), Clip(size, digest) if digest else None)
-        for position, text, ends, key, size, digest in sorted(rows)
-    ]
+    return lambda: [reading_id for (reading_id,) in rows()]
 
 
-def revisions(sql: Sql, reading_ids: Collection[str]) -> dict[str, int]:
-    return dict(sql.rows(f"SELECT id, revision FROM readings WHERE id IN ({placeholders(reading_ids)})", *reading_ids))
+def expired(batch: Batch, most: int) -> Later[list[str]]:
+    rows = batch.rows("SELECT id FROM readings WHERE expires_at <= ? ORDER BY expires_at LIMIT ?", batch.now, most)
+    return lambda: [reading_id for (reading_id,) in rows()]
 
 
-def unspoken_characters(sql: Sql, reading_id: str) -> int:
-    """What it would cost to speak the sentences that have no audio and aren't under way."""
-    total = sql.value(
-        "SELECT sum(characters) FROM (SELECT DISTINCT clip, characters FROM sentences WHERE reading = ?"
-        " AND NOT EXISTS (SELECT 1 FROM clips WHERE key = clip)"
-        " AND NOT EXISTS (SELECT 1 FROM holds WHERE key = clip AND expires_at > ?)) AS unspoken",
-        *(reading_id, sql.now),
-    )
-    return int(total or 0)
+def delete_expired(batch: Batch, reading_ids: Collection[str]) -> Later[list[str]]:
+    ids = {f"id_{number}": reading_id for number, reading_id in enumerate(reading_ids)}
+    among = ", ".join(f":{name}" for name in ids)
+    return _remove(batch, f"id IN ({among}) AND expires_at + 0 <= :now", now=batch.now, **ids)
 
 
-def end(sql: Sql, app: str, *, reading_id: str | None = None, subject: str | None = None) -> int:
-    """Expires an app's readings, or only that one or that subject's, and deletes their links. Returns how many."""
-    wanted = {"app": app, "id": reading_id, "subject": subject}
-    given = {column: value for column, value in wanted.items() if value is not None}
-    matches = " AND ".join(f"{column} = ?" for column in given)
-    sql.change(f"DELETE FROM links WHERE reading IN (SELECT id FROM readings WHERE {matches})", *given.values())
-    return sql.change(
-        f"UPDATE readings SET expires_at = 0 WHERE {matches} AND expires_at > ?", *given.values(), sql.now
-    )
+def _remove(batch: Batch, condition: str, **values: object) -> Later[list[str]]:
+    _discard(batch, condition, **values)
+    batch.change(f"DELETE FROM links WHERE reading IN (SELECT id FROM readings WHERE {condition})", **values)
+    rows = batch.rows(f"SELECT version FROM readings WHERE {condition}", **values)
+    batch.change(f"DELETE FROM readings WHERE {condition}", **values)
+    return lambda: [version for (version,) in rows()]
 
 
-def expired(sql: Sql, most: int) -> list[str]:
-    return [row[0] for row in sql.rows("SELECT id FROM readings WHERE expires_at <= ? LIMIT ?", sql.now, most)]
-
-
-def remove(sql: Sql, reading_id: str) -> None:
-    """Deletes the rows of a reading, if it has expired."""
-    reading = find(sql, reading_id)
-    if reading and reading.expires_at <= sql.now:
-        grow(sql, reading, -reading.size)
-        for table in "links", "fragments", "sentences":
-            sql.change(f"DELETE FROM {table} WHERE reading = ?", reading_id)
-        sql.change("DELETE FROM readings WHERE id = ?", reading_id)
-
-
-def _no_room(whose: str, room: int) -> Refusal:
-    return Refusal(
-        Code.LIMIT_EXCEEDED,
-        f"This {whose}'s readings would pass the {room // 1024:,} KiB of text that it may keep. "
-        "Delete some, give them a shorter ttl, or raise TICKETSVC_APP_TEXT_MB.",
+def _discard(batch: Batch, condition: str, **values: object) -> None:
+    """Gives back the room of these readings, and leaves their versions to be purged."""
+    batch.change(f"INSERT INTO unused_versions SELECT version, 0 FROM readings WHERE {condition}", **values)
+    its_own = f"FROM readings WHERE {condition} AND app || '' = text_totals.app"
+    batch.change(
+        f"UPDATE text_totals SET size = size - (SELECT sum(size) {its_own}),"
+        f" kept_bytes = kept_bytes - (SELECT sum(kept_bytes) {its_own})"
+        f" WHERE app IN (SELECT app FROM readings WHERE {condition})",
+        **values,
     )

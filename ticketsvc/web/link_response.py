@@ -9,8 +9,8 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocketDisconnect
 
 from ticketsvc.plumbing.asgi import error_response
-from ticketsvc.readings.attendance import Seat
-from ticketsvc.readings.contents import Visit
+from ticketsvc.readings.contents import AudioRequest
+from ticketsvc.readings.listeners import WatchedRequest
 from ticketsvc.runtime import Runtime
 from ticketsvc.web.endpoint import as_refusal, report
 from ticketsvc.web.streaming import StreamedReply, until_client_leaves
@@ -28,7 +28,7 @@ class LinkResponse:
         self,
         runtime: Runtime,
         request: Request,
-        visit: Visit,
+        listener: AudioRequest,
         headers: dict[str, str],
         body: AsyncGenerator[bytes],
         *,
@@ -37,23 +37,23 @@ class LinkResponse:
     ) -> None:
         self._runtime = runtime
         self._request = request
-        self._visit = visit
+        self._listener = listener
         self._body = body
         self._status = status
         self._headers = headers
         self._begins_at_once = begins_at_once
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        attendance, reading = self._runtime.readings.attendance, self._visit.contents.reading
+        listeners, reading = self._runtime.readings.listeners, self._listener.contents.reading
         reply = StreamedReply(send, self._runtime.settings.stall_seconds)
         try:
-            with attendance.place(self._visit):
-                async with contextlib.aclosing(self._body), attendance.attend(self._visit) as seat:
-                    watching = asyncio.create_task(_watch(receive, seat))
+            with listeners.place(self._listener):
+                async with contextlib.aclosing(self._body), listeners.watch(self._listener) as watched:
+                    awaiting_departure = asyncio.create_task(_abort_on_departure(receive, watched))
                     try:
                         await self._stream(reply)
                     finally:
-                        watching.cancel()
+                        awaiting_departure.cancel()
         except (ClientDisconnect, WebSocketDisconnect):
             pass
         except Exception as error:
@@ -77,9 +77,11 @@ class LinkResponse:
     async def _send(self, reply: StreamedReply, chunk: bytes, *, is_last: bool = False) -> None:
         if not reply.has_begun:
             await reply.begin(self._status, self._headers)
+        if chunk and self._headers["Content-Type"] == "audio/mpeg":
+            self._runtime.readings.listeners.count_as_recent(self._listener)
         await reply.write(chunk, is_last=is_last)
 
 
-async def _watch(receive: Receive, seat: Seat) -> None:
+async def _abort_on_departure(receive: Receive, watched: WatchedRequest) -> None:
     await until_client_leaves(receive)
-    seat.abort(ClientDisconnect())
+    watched.abort(ClientDisconnect())

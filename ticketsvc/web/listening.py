@@ -16,15 +16,18 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ticketsvc.errors import Code, Refusal, invalid
-from ticketsvc.plumbing.asgi import error_response
-from ticketsvc.protocol.fields import Fields
+from ticketsvc.plumbing.asgi import error_response, read_fields
+from ticketsvc.protocol.fields import Fields, required
 from ticketsvc.protocol.limits import LISTEN_PATH, READING_CHARS
 from ticketsvc.readings import mp3, streams
-from ticketsvc.readings.contents import Visit
-from ticketsvc.readings.stored import File, StoredAudio
+from ticketsvc.readings.contents import AudioRequest, Contents
+from ticketsvc.readings.listeners import replaced
+from ticketsvc.readings.stored import File
 from ticketsvc.readings.streams import AHEAD_SECONDS, PacedStream, Playhead
 from ticketsvc.runtime import Runtime
-from ticketsvc.web import ranges
+from ticketsvc.store.links import Link
+from ticketsvc.store.readings import Reading
+from ticketsvc.web import link_listing, ranges
 from ticketsvc.web.addresses import base_url, client_address
 from ticketsvc.web.endpoint import Endpoint, Handler
 from ticketsvc.web.link_response import LinkResponse
@@ -32,6 +35,8 @@ from ticketsvc.web.readings import link_urls
 
 _WAIT_SECONDS = 20
 _LONGEST_CACHING = 86_400  # so that a deletion reaches a CDN's listeners too, in the end
+_NAMED_CACHING = 50  # so that a correction reaches every listener within a minute
+_REPORT_BYTES = 1_024
 _JSON = {"Content-Type": "application/json", "Cache-Control": "no-store"}
 _FOR_ANY_PAGE = {
     "Access-Control-Allow-Origin": "*",
@@ -52,6 +57,7 @@ def routes() -> list[Route]:
         route("GET", "", list_sentences),
         route("GET", "/audio.mp3", play_audio),
         route("POST", "/sentences/{number}", speak_sentence),
+        route("POST", "/reports", take_report),
     ]
 
 
@@ -90,76 +96,106 @@ def for_any_page(app: ASGIApp) -> ASGIApp:
 
 
 async def list_sentences(runtime: Runtime, request: Request) -> ASGIApp:
-    visit = await _visit(runtime, request)
-    first, contents = Query.of(request).positions.start, visit.contents
+    listener, link = await _follow_link(runtime, request)
+    positions, contents = Query.of(request).positions, listener.contents
     urls = link_urls(base_url(request, runtime.settings), request.path_params["link"])
 
     async def body() -> AsyncGenerator[bytes]:
         if "wait" in request.query_params:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(contents.has(first), _WAIT_SECONDS)
-        yield orjson.dumps(_listing(visit, first) | {"audio_url": urls["audio_url"]})
+                await asyncio.wait_for(contents.has(positions.start), _WAIT_SECONDS)
+        listed = await link_listing.listing(contents, link, positions, "words" in request.query_params)
+        yield orjson.dumps(listed | {"audio_url": urls["audio_url"]})
 
-    return LinkResponse(runtime, request, visit, _JSON, body())
+    return LinkResponse(runtime, request, listener, _JSON, body())
 
 
 async def speak_sentence(runtime: Runtime, request: Request) -> ASGIApp:
     """For a player that knows its own position, and so does the pacing itself."""
-    visit = await _visit(runtime, request)
-    position = Fields({"The sentence": _number(request.path_params["number"])}).integer(
-        "The sentence", 0, READING_CHARS
-    )
-    if position is None or position >= len(visit.contents.sentences):
-        raise _past_the_end(visit)
+    listener, _ = await _follow_link(runtime, request)
+    contents, number = listener.contents, Fields({"The sentence": _number(request.path_params["number"])})
+    position = number.integer("The sentence", 0, READING_CHARS)
+    if position is None or position >= len(contents.sentences):
+        raise _past_the_end(contents)
     buffered = Query.of(request).buffered
 
     async def body() -> AsyncGenerator[bytes]:
-        seconds = visit.contents.seconds(position)
-        if seconds is None:
-            with runtime.readings.recorder.wanting(visit, position, buffered) as take:
-                seconds = mp3.seconds_of(len(await take.audio()))
-        yield orjson.dumps({"seconds": round(seconds, 6)})
+        if (clip := contents.clip(position)) is None:
+            with runtime.readings.recorder.wanting(listener, position, buffered) as task:
+                clip = await task.clip()
+        yield orjson.dumps(link_listing.timing(contents, position, clip, "words" in request.query_params))
 
-    return LinkResponse(runtime, request, visit, _JSON, body())
+    return LinkResponse(runtime, request, listener, _JSON, body())
+
+
+async def take_report(runtime: Runtime, request: Request) -> ASGIApp:
+    _, link = await _follow_link(runtime, request)
+    event = (await read_fields(request, _REPORT_BYTES)).choice("event", ("play", "finish"))
+    runtime.readings.catalog.report(link.reading, required(event, "event"))
+    return Response(status_code=204)
 
 
 async def play_audio(runtime: Runtime, request: Request) -> ASGIApp:
     library = runtime.readings
-    visit = await _visit(runtime, request)
-    query, contents = Query.of(request), visit.contents
+    listener, link = await _follow_link(runtime, request)
+    query, contents = Query.of(request), listener.contents
     first, count = query.positions.start, len(contents.sentences)
     if contents.reading.is_done and first and first >= count:
-        raise _past_the_end(visit)
+        raise _past_the_end(contents)
     headers, stored = {"Content-Type": "audio/mpeg"}, library.stored_audio(contents)
     if is_download := "download" in request.query_params:
         headers["Content-Disposition"] = _attachment(contents.reading.title)
-    if file := stored.file(query.positions):
-        return _file_response(runtime, request, visit, headers, stored, file)
+    is_part = "from" in request.query_params or "to" in request.query_params
+    tag = b"" if is_part else mp3.title_tag(contents.reading.title)
+    file = stored.file(query.positions, tag)
+    if ranges.fails_precondition(request.headers, file and _etag(file)):
+        raise Refusal(Code.INVALID_REQUEST, "The audio is no longer the one that If-Match names.", status=412)
+    if file:
+        caching = _caching(contents.reading, link.expires_at - runtime.database.now())
+        return _file_response(runtime, request, listener, headers, caching, file)
 
     headers |= {"Accept-Ranges": "none", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     if is_download:
-        body = streams.download(library.recorder, stored, visit, query.positions)
+        body = streams.download(library.recorder, stored, listener, query.positions)
     else:
-        stream = PacedStream(library.recorder, stored, visit, query.positions, Playhead(query.rate, query.buffered))
-        body = stream.chunks(ranges.resumes_at(request.headers))
-    return LinkResponse(runtime, request, visit, headers, body, begins_at_once=first >= count)
+        stream = PacedStream(library.recorder, stored, listener, query.positions, Playhead(query.rate, query.buffered))
+        body = stream.chunks(ranges.resumes_at(request.headers) - len(tag))
+    return LinkResponse(runtime, request, listener, headers, _tagged(tag, body), begins_at_once=first >= count)
 
 
-async def _visit(runtime: Runtime, request: Request) -> Visit:
-    return await runtime.readings.visit(request.path_params["link"], client_address(request))
+async def _follow_link(runtime: Runtime, request: Request) -> tuple[AudioRequest, Link]:
+    link, contents = await runtime.readings.follow_link(request.path_params["link"])
+    if request.query_params.get("version", contents.reading.version) != contents.reading.version:
+        raise replaced()
+    return AudioRequest(contents, link, client_address(request)), link
+
+
+async def _tagged(tag: bytes, audio: AsyncGenerator[bytes]) -> AsyncGenerator[bytes]:
+    """The tag waits for the first audio, so that a failure before that can still be told as an error."""
+    async with contextlib.aclosing(audio):
+        async for chunk in audio:
+            yield tag + chunk
+            tag = b""
+    if tag:
+        yield tag
+
+
+def _etag(file: File) -> str:
+    return f'"{file.digest}"'
+
+
+def _caching(reading: Reading, seconds_left: float) -> str:
+    lifetime = max(0, min(_NAMED_CACHING if reading.name else _LONGEST_CACHING, int(seconds_left)))
+    return f"{'private' if reading.subject else 'public'}, max-age={lifetime}"
 
 
 def _file_response(
-    runtime: Runtime, request: Request, visit: Visit, headers: dict[str, str], stored: StoredAudio, file: File
+    runtime: Runtime, request: Request, listener: AudioRequest, headers: dict[str, str], caching: str, file: File
 ) -> ASGIApp:
-    size, etag = file.size, f'"{file.digest}"'
-    lifetime = max(0, min(_LONGEST_CACHING, int(visit.link.expires_at - runtime.database.now())))
-    caching = {
-        "ETag": etag,
-        "Cache-Control": f"{'private' if visit.contents.reading.subject else 'public'}, max-age={lifetime}",
-    }
+    size, etag = file.size, _etag(file)
+    validators = {"ETag": etag, "Cache-Control": caching}
     if ranges.is_unchanged(request.headers, etag):
-        return Response(status_code=304, headers=caching)
+        return Response(status_code=304, headers=validators)
     span, status = ranges.wanted_span(request.headers, size, etag), 206
     if span is None:
         span, status = range(size), 200
@@ -169,31 +205,9 @@ def _file_response(
         response = error_response(request, Refusal(Code.INVALID_REQUEST, "Range is past the audio's end.", status=416))
         response.headers["Content-Range"] = f"bytes */{size}"
         return response
-    headers |= caching | {"Accept-Ranges": "bytes", "Content-Length": str(len(span))}
-    return LinkResponse(runtime, request, visit, headers, stored.read(file, span), status=status)
-
-
-def _listing(visit: Visit, first: int) -> dict[str, object]:
-    contents, reading = visit.contents, visit.contents.reading
-    listed = list(enumerate(contents.sentences[first:], first))
-    last = len(contents.sentences) - 1 if reading.is_done else None
-    return {
-        "id": reading.id,
-        "title": reading.title,
-        "language": reading.language,
-        "done": reading.is_done,
-        "count": len(contents.sentences),
-        "from": first,
-        "sentences": [
-            {"text": sentence.text, "seconds": (seconds := contents.seconds(position)) and round(seconds, 6)}
-            for position, sentence in listed
-        ],
-        "paragraphs": [position for position, sentence in listed if sentence.ends_paragraph or position == last],
-        "seconds_per_char": round(contents.seconds_per_char, 6),
-        "characters": reading.characters,
-        "paid": reading.paid,
-        "expires_at": int(visit.link.expires_at),
-    }
+    headers |= validators | {"Accept-Ranges": "bytes", "Content-Length": str(len(span))}
+    body = runtime.readings.stored_audio(listener.contents).read(file, span)
+    return LinkResponse(runtime, request, listener, headers, body, status=status)
 
 
 def _attachment(title: str | None) -> str:
@@ -201,8 +215,8 @@ def _attachment(title: str | None) -> str:
     return f"attachment; filename=reading.mp3; filename*=UTF-8''{name}"
 
 
-def _past_the_end(visit: Visit) -> Refusal:
-    return invalid(f"This reading has {len(visit.contents.sentences):,} sentences, which are numbered from 0.")
+def _past_the_end(contents: Contents) -> Refusal:
+    return invalid(f"This reading has {len(contents.sentences):,} sentences, which are numbered from 0.")
 
 
 def _number(text: str) -> float | str:

@@ -12,6 +12,12 @@ def is_unchanged(headers: Headers, etag: str) -> bool:
     return not known.isdisjoint((etag, "*"))
 
 
+def fails_precondition(headers: Headers, etag: str | None) -> bool:
+    """`etag` is None for audio that isn't all spoken, which can't be what the client has a part of."""
+    wanted = {each.strip() for each in headers.get("if-match", "*").split(",")}
+    return wanted.isdisjoint((etag, "*"))
+
+
 def wanted_span(headers: Headers, size: int, etag: str) -> range | None:
     """None for the whole file, which also answers several ranges or a malformed one. Empty if it lies past the end."""
     match = _ONE_RANGE.fullmatch(headers.get("range", ""))

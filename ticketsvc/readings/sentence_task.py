@@ -9,8 +9,9 @@ from collections.abc import AsyncIterator
 from ticketsvc.billing.account import Account
 from ticketsvc.errors import Refusal
 from ticketsvc.protocol.voice import VoiceSettings
+from ticketsvc.protocol.words import Word
 from ticketsvc.readings import mp3
-from ticketsvc.readings.contents import Visit
+from ticketsvc.readings.contents import AudioRequest
 from ticketsvc.speech.encoded import Audio, EncodedSpeech
 from ticketsvc.speech.events import PlaylistEvent, Samples, SegmentEnd
 from ticketsvc.speech.playlist import Playlist
@@ -18,19 +19,22 @@ from ticketsvc.speech.synthesizer import Synthesizer
 from ticketsvc.store.clips import Clip
 
 
-class Take:
+class SentenceTask:
     """An append-only list of mp3 chunks, and an outcome. Each listener reads it at its own pace."""
 
-    def __init__(self, visit: Visit, position: int) -> None:
-        self.visit = visit
-        self.sentence = visit.contents.sentences[position]
+    def __init__(self, request: AudioRequest, position: int) -> None:
+        self.request = request
+        self.position = position
+        self.sentence = request.contents.sentences[position]
         self.listeners = 0
-        self.addresses: set[str] = set()
+        self.payers: dict[str, str | None] = {}
+        """For the address of each listener that has joined, whose budget it spends."""
         self.is_held_back = False
         """It waits behind what its first listener's address has asked for, so no other address joins it."""
         self.needed_at = math.inf
         """When the first of its listeners runs out of audio, by the monotonic clock. Never, for background work."""
         self.chunks: list[bytes] = []
+        self.words: list[Word] = []
         self.outcome: Clip | Refusal | None = None
         self._playlist: Playlist | None = None
         self._has_samples = False
@@ -45,7 +49,7 @@ class Take:
         return self._has_samples or (self._playlist is not None and self._playlist.has_gone_out)
 
     def is_open_to(self, address: str) -> bool:
-        return self.outcome is None and (address == self.visit.address or not self.is_held_back)
+        return self.outcome is None and (address == self.request.address or not self.is_held_back)
 
     def need_in(self, seconds: float) -> None:
         if self._playlist and self.is_background:
@@ -60,11 +64,11 @@ class Take:
         if self._playlist:
             self._playlist.cancel()
 
-    async def speak(self, synthesizer: Synthesizer, account: Account) -> None:
-        """Gets its chunks from the provider."""
-        reading = self.visit.contents.reading
-        voice = VoiceSettings(reading.voice, speed=reading.speed, language=reading.language)
-        share = None if reading.subject else self.visit.asker  # a subject has one share for everything
+    async def speak(self, synthesizer: Synthesizer, account: Account, voices: str) -> str:
+        """Gets its chunks from the provider. Returns the full name of the voice that ended it."""
+        reading, sentences = self.request.contents.reading, self.request.contents.sentences
+        voice = VoiceSettings(voices, speed=reading.speed, language=reading.language)
+        share = None if reading.subject else self.request.asker  # a subject has one share for everything
         playlist = self._playlist = Playlist(synthesizer, account, voice, is_background=self.is_background, share=share)
 
         def next_event(most: int) -> PlaylistEvent | None:
@@ -76,13 +80,14 @@ class Take:
         with contextlib.closing(playlist):
             if not self.is_background:
                 playlist.report_buffered(self.needed_at - time.monotonic())
-            playlist.add(self.sentence.text)
+            playlist.add(sentences[self.position].said)
             speech: EncodedSpeech[PlaylistEvent] = EncodedSpeech(next_event, mp3.FORMAT)
             while not isinstance(event := await speech.take(), SegmentEnd):
                 if event is None:
                     await playlist.changed.wait()
                 elif isinstance(event, Audio):
                     self.add(event.data)
+        return voices
 
     def add(self, chunk: bytes) -> None:
         if chunk:
@@ -92,19 +97,19 @@ class Take:
     def end(self, outcome: Clip | Refusal) -> None:
         self.outcome = outcome
         if isinstance(outcome, Clip):
-            self.visit.contents.note(self.sentence, outcome)
+            self.request.contents.note(self.position, outcome)
         self._wake()
 
-    async def wait(self) -> None:
+    async def clip(self) -> Clip:
+        """Waits until it is stored, or raises the Refusal."""
         while self.outcome is None:
             await self._changed.wait()
+        if isinstance(self.outcome, Refusal):
+            raise self.outcome.with_traceback(None)
+        return self.outcome
 
-    async def audio(self) -> bytes:
-        """All of it, once it is stored. Raises the Refusal."""
-        return b"".join([chunk async for chunk in self.read()])
-
-    async def read(self) -> AsyncIterator[bytes]:
-        """Its chunks from the first. Ends once they are stored, or raises the Refusal."""
+    async def read(self, position: int) -> AsyncIterator[bytes]:
+        """Its chunks from the first, and once they are stored, the pause of the sentence at that position."""
         cursor = 0
         while cursor < len(self.chunks) or self.outcome is None:
             if cursor == len(self.chunks):
@@ -112,8 +117,8 @@ class Take:
                 continue
             unread, cursor = self.chunks[cursor:], len(self.chunks)
             yield b"".join(unread)
-        if isinstance(self.outcome, Refusal):
-            raise self.outcome.with_traceback(None)
+        if size := self.request.contents.pause_size(position, await self.clip()):
+            yield mp3.silent_frames(size)
 
     def _wake(self) -> None:
         self._changed.set()

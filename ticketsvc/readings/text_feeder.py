@@ -7,21 +7,21 @@ from collections.abc import AsyncGenerator, AsyncIterable
 from ticketsvc.errors import Refusal
 from ticketsvc.protocol.fields import Fields
 from ticketsvc.protocol.limits import READING_CHARS
-from ticketsvc.readings.feeds import Feeds
+from ticketsvc.readings.feeds import Feeds, too_long
+from ticketsvc.readings.request import Addition
 from ticketsvc.store.database import until_stored
-from ticketsvc.store.fragments import Addition, too_long
+from ticketsvc.store.readings import Reading
 from ticketsvc.telemetry import logs
 
 _GATHER_SECONDS = 0.02
 
 
-class Pouring:
+class TextFeeder:
     """Reads the iterable while it writes, so that tokens which come during one write share the next."""
 
-    def __init__(self, feeds: Feeds, app: str, reading_id: str, source: AsyncIterable[str]) -> None:
+    def __init__(self, feeds: Feeds, reading: Reading, source: AsyncIterable[str]) -> None:
         self._feeds = feeds
-        self._app = app
-        self._reading_id = reading_id
+        self._reading = reading
         self._source = source
         self._unsent: list[str] = []
         self._offset = 0
@@ -29,10 +29,10 @@ class Pouring:
 
     async def run(self) -> None:
         """However the iterable ends, what it gave is spoken and the reading is done."""
-        drawing = asyncio.create_task(self._draw())
-        drawing.add_done_callback(lambda _: self._has_news.set())
+        reading_source = asyncio.create_task(self._read_source())
+        reading_source.add_done_callback(lambda _: self._has_news.set())
         try:
-            while not drawing.done():
+            while not reading_source.done():
                 with contextlib.suppress(TimeoutError):  # an empty addition keeps the reading open
                     await asyncio.wait_for(self._has_news.wait(), self._feeds.abandoned_seconds / 3)
                 self._has_news.clear()
@@ -42,11 +42,11 @@ class Pouring:
         except Refusal as refusal:
             self._report(refusal)
             with contextlib.suppress(Refusal):
-                await self._feeds.add(self._app, self._reading_id, Addition(is_last=True))
+                await self._add(Addition(is_last=True))
         finally:
-            drawing.cancel()
+            reading_source.cancel()
 
-    async def _draw(self) -> None:
+    async def _read_source(self) -> None:
         characters = 0
         try:
             async for part in self._source:
@@ -65,8 +65,11 @@ class Pouring:
 
     async def _send(self, is_last: bool) -> None:
         addition, self._unsent = Addition("".join(self._unsent), self._offset, is_last), []
-        await until_stored(lambda: self._feeds.add(self._app, self._reading_id, addition))
+        await until_stored(lambda: self._add(addition))
         self._offset += len(addition.text)
 
+    async def _add(self, addition: Addition) -> None:
+        await self._feeds.add(self._reading.app, self._reading.id, addition, self._reading.version)
+
     def _report(self, refusal: Refusal) -> None:
-        logs.warning("reading_cut_short", app=self._app, outcome=refusal.code.value, detail=refusal.message)
+        logs.warning("reading_cut_short", app=self._reading.app, outcome=refusal.code.value, detail=refusal.message)

@@ -1,0 +1,164 @@
+"""Stored audio: in the database or a bucket, with the clips that were heard last kept in memory too."""
+
+import asyncio
+import contextlib
+import hashlib
+import secrets
+from collections.abc import Sequence
+
+from cachetools import LRUCache
+
+from ticketsvc.config.settings import Settings
+from ticketsvc.readings import mp3
+from ticketsvc.readings.bucket import Bucket, BucketUnavailable
+from ticketsvc.store import clips, holds
+from ticketsvc.store.batch import Batch, Later, in_batches
+from ticketsvc.store.clips import Clip
+from ticketsvc.store.database import Database, DatabaseUnavailable, until_stored
+from ticketsvc.store.holds import Hold
+from ticketsvc.telemetry.metrics import Metrics
+
+_MIB = 1024 * 1024
+_MEMORY_BYTES = 32 * _MIB
+_ENTRY_BYTES = 300
+_MOST_UNHEARD = 20_000
+_MEASURED_AT_ONCE = 20
+# Subjects' audio goes first. Were the store always full, each of their sentences would go as soon as it came.
+_FULLNESS_AFTER_EVICTION = 0.95
+
+
+class ClipStore:
+    def __init__(self, database: Database, settings: Settings, metrics: Metrics) -> None:
+        self.room = settings.audio_store_mb * _MIB
+        self._database = database
+        self._metrics = metrics
+        self._bucket = Bucket(settings.audio_store_url) if settings.audio_store_url else None
+        self._memory: LRUCache[str, bytes] = LRUCache(_MEMORY_BYTES, lambda audio: len(audio) + _ENTRY_BYTES)
+        self._loading: dict[str, asyncio.Task[bytes | None]] = {}
+        self._unheard: LRUCache[str, bool] = LRUCache(_MOST_UNHEARD)
+        self._heard: dict[str, float] = {}
+        self._evicting = asyncio.Lock()
+
+    async def get(self, clip: Clip) -> bytes | None:
+        """None if it has been evicted."""
+        self._heard[clip.key] = self._database.now()
+        return self._memory.get(clip.digest) or await asyncio.shield(self._load_once(clip))
+
+    def read_ahead(self, upcoming: Sequence[Clip]) -> None:
+        for clip in upcoming:
+            if clip.digest not in self._memory:
+                self._load_once(clip)
+
+    async def check_uploads(self) -> None:
+        if self._bucket:
+            await self._bucket.check_uploads()
+
+    async def put(self, hold: Hold, audio: bytes, words: bytes | None, is_shared: bool) -> Clip:
+        """Stores a sentence's audio, however long the database is away, and releases its hold."""
+        silences = await asyncio.to_thread(mp3.measure_silence, audio)
+        digest = hashlib.sha256(audio).hexdigest()[:32]
+        clip = Clip(hold.key, len(audio), digest, *silences, words, await self._upload(audio))
+        self._unheard[clip.key] = True
+        self._remember(clip, audio)
+        totals = await until_stored(lambda: self._database.write_audio(_put, hold, clip, audio, is_shared))
+        if totals.size > self.room and not self._evicting.locked():
+            with contextlib.suppress(DatabaseUnavailable):
+                await self.evict()
+        return clip
+
+    async def measured(self, found: list[Clip]) -> list[Clip]:
+        """The same clips, all with their silences. Those that had none are measured once, for every instance."""
+        done = [clip for clip in found if clip.silence_after is not None]
+        for batch in in_batches([clip for clip in found if clip.silence_after is None], _MEASURED_AT_ONCE):
+            audios = await asyncio.gather(*(asyncio.shield(self._load_once(clip)) for clip in batch))
+            measured = await asyncio.to_thread(_measure, batch, audios)
+            await self._database.write_audio(clips.set_silences, measured)
+            done += measured
+        return done
+
+    def is_first_hearing(self, key: str) -> bool:
+        """True once for a sentence that this instance has paid for."""
+        return self._unheard.pop(key, False)
+
+    async def evict(self) -> None:
+        """Records what has been heard, and makes room if there is too much audio."""
+        async with self._evicting:
+            heard, self._heard = self._heard, {}
+            for keys in in_batches(sorted(heard, key=heard.__getitem__), clips.BATCH):
+                await self._database.write_audio(clips.mark_heard, keys, heard[keys[-1]])
+            totals = await self._database.read_audio(clips.totals)
+            if totals.size > self.room:
+                while keys := await self._database.read_audio(_excess, self.room * _FULLNESS_AFTER_EVICTION):
+                    self._metrics.evicted_bytes.inc(await self._database.write_audio(clips.evict, keys))
+
+    async def delete_unused_objects(self) -> None:
+        while self._bucket and (names := await self._database.read_audio(clips.objects_to_delete)):
+            await self._bucket.delete(names)
+            await self._database.write_audio(clips.forget_objects, names)
+
+    async def _upload(self, audio: bytes) -> str | None:
+        """The object's name, or None if the database has to take the audio: it is paid for, and must not be lost."""
+        if self._bucket is None:
+            return None
+        name = f"{secrets.token_hex(16)}.mp3"
+        await until_stored(lambda: self._database.write_audio(clips.expect_object, name))
+        try:
+            await self._bucket.put(name, audio)
+        except BucketUnavailable:
+            return None
+        return name
+
+    def _load_once(self, clip: Clip) -> "asyncio.Task[bytes | None]":
+        """Listeners who want a clip at the same time share one load."""
+
+        def forget(task: "asyncio.Task[bytes | None]") -> None:
+            del self._loading[clip.digest]
+            if not task.cancelled():
+                task.exception()  # of no interest, if nobody is waiting
+
+        if clip.digest not in self._loading:
+            self._loading[clip.digest] = asyncio.create_task(self._load(clip))
+            self._loading[clip.digest].add_done_callback(forget)
+        return self._loading[clip.digest]
+
+    async def _load(self, clip: Clip) -> bytes | None:
+        if clip.object_name is None:
+            audio = await self._database.read_audio(clips.audio_of, clip)
+        elif self._bucket is None:
+            raise BucketUnavailable("has this audio, but is no longer set")
+        elif (audio := await self._bucket.get(clip.object_name)) is None:
+            await self._database.write_audio(clips.delete_lost, clip)
+        if audio:
+            self._remember(clip, audio)
+        return audio
+
+    def _remember(self, clip: Clip, audio: bytes) -> None:
+        if len(audio) + _ENTRY_BYTES <= _MEMORY_BYTES:
+            self._memory[clip.digest] = audio
+
+
+def _put(batch: Batch, hold: Hold, clip: Clip, audio: bytes, is_shared: bool) -> Later[clips.Totals]:
+    clips.put(batch, clip, audio, is_shared)
+    holds.release(batch, hold)
+    return clips.totals(batch)
+
+
+def _excess(batch: Batch, room: float) -> Later[list[str]]:
+    """The keys of a batch of clips to evict, as far as the store is over `room`."""
+    totals, candidates = clips.totals(batch), clips.next_to_evict(batch)
+
+    def outcome() -> list[str]:
+        keys, excess = [], totals().size - room
+        for key, size in candidates().items():
+            if excess > 0:
+                keys.append(key)
+                excess -= size
+        return keys
+
+    return outcome
+
+
+def _measure(batch: Sequence[Clip], audios: Sequence[bytes | None]) -> list[Clip]:
+    """Leaves out those that have been evicted."""
+    silences = ((clip, mp3.measure_silence(audio)) for clip, audio in zip(batch, audios, strict=True) if audio)
+    return [clip._replace(silence_before=before, silence_after=after) for clip, (before, after) in silences]

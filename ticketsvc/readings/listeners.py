@@ -1,0 +1,139 @@
+"""Who is listening on this instance, and the news that reaches them from any other: more text, or a link's end."""
+
+import asyncio
+import contextlib
+from collections import Counter
+from collections.abc import AsyncIterator, Hashable, Iterator
+
+from cachetools import TTLCache
+
+from ticketsvc.access.gate import restarting
+from ticketsvc.errors import Code, Refusal
+from ticketsvc.readings.contents import AudioRequest
+from ticketsvc.store import links, readings
+from ticketsvc.store.batch import in_batches
+from ticketsvc.store.database import Database, DatabaseUnavailable
+
+_TEXT_POLL_SECONDS = 0.04
+_END_POLL_SECONDS = 0.5
+_BATCH = 1_000
+_READINGS_SHARE = 3
+_RECENT_SECONDS = 60
+_MOST_RECENT = 100_000
+
+
+def replaced() -> Refusal:
+    return Refusal(Code.INVALID_REQUEST, "This reading's text has been replaced. List it again.", status=409)
+
+
+class WatchedRequest:
+    def __init__(self, request: AudioRequest, deadline: asyncio.Timeout) -> None:
+        self.contents, self.link = request.contents, request.link
+        self.reason: Exception | None = None
+        self._deadline = deadline
+
+    def abort(self, reason: Exception) -> None:
+        """Interrupts whatever its `watch` block is waiting for, and raises `reason` from the block."""
+        if self.reason is None:
+            self.reason = reason
+            self._deadline.reschedule(0)
+
+
+class Listeners:
+    def __init__(self, database: Database, places: int) -> None:
+        self.open_requests = 0
+        self._database = database
+        self._places = places
+        self._held: Counter[Hashable] = Counter()
+        self._recent: TTLCache[tuple[str, str], None] = TTLCache(_MOST_RECENT, _RECENT_SECONDS)
+        self._watched: set[WatchedRequest] = set()
+        self._following: set[WatchedRequest] = set()
+        self._has_followers = asyncio.Event()
+        self._is_closed = False
+
+    @property
+    def recent(self) -> int:
+        """How many have asked for audio in the last minute. An address counts once for each reading."""
+        return len(self._recent)
+
+    def count_as_recent(self, request: AudioRequest) -> None:
+        self._recent[request.address, request.contents.reading.id] = None
+
+    @contextlib.contextmanager
+    def place(self, request: AudioRequest) -> Iterator[None]:
+        """An address may hold half of the places that others leave free, and a reading three quarters."""
+        holders = address, reading = ("address", request.address), ("reading", request.contents.reading.id)
+        free = self._places - self.open_requests
+        if self._held[address] >= free or self._held[reading] >= _READINGS_SHARE * free:
+            raise Refusal(Code.BUSY, "The service has as many listeners as it can take. Try again shortly.")
+        self.open_requests += 1
+        self._held.update(holders)
+        try:
+            yield
+        finally:
+            self.open_requests -= 1
+            for holder in holders:
+                self._held[holder] -= 1
+                if not self._held[holder]:
+                    del self._held[holder]
+
+    @contextlib.asynccontextmanager
+    async def watch(self, request: AudioRequest) -> AsyncIterator[WatchedRequest]:
+        """Within the block, an open reading's new sentences arrive. It raises a Refusal if the link or version ends."""
+        if self._is_closed:
+            raise restarting()
+        deadline = asyncio.timeout(None)
+        watched = WatchedRequest(request, deadline)
+        try:
+            async with deadline:
+                self._watched.add(watched)
+                if not request.contents.reading.is_done:
+                    self._following.add(watched)
+                    self._has_followers.set()
+                yield watched
+        except TimeoutError:
+            if watched.reason is None:
+                raise
+            raise watched.reason from None
+        finally:
+            self._watched.discard(watched)
+            self._following.discard(watched)
+
+    def close(self) -> None:
+        self._is_closed = True
+        for watched in self._watched:
+            watched.abort(restarting())
+
+    async def follow_text(self) -> None:
+        while await self._has_followers.wait():
+            await asyncio.sleep(_TEXT_POLL_SECONDS)
+            self._following = {each for each in self._following if not each.contents.reading.is_done}
+            if not self._following:
+                self._has_followers.clear()
+            for batch in in_batches(list({each.contents for each in self._following}), _BATCH):
+                with contextlib.suppress(Refusal):  # the database is away, or a reading has just ended
+                    latest = await self._database.read(readings.find_all, [each.reading.id for each in batch])
+                    rows = ((each, latest.get(each.reading.id)) for each in batch)
+                    await asyncio.gather(*(each.update(row) for each, row in rows if row and each.is_behind(row)))
+
+    async def abort_ended(self) -> None:
+        while True:
+            await asyncio.sleep(_END_POLL_SECONDS)
+            for batch in in_batches(list(self._watched), _BATCH):
+                with contextlib.suppress(DatabaseUnavailable):
+                    versions = await self._current_versions(set(batch))
+                    for watched in self._watched.intersection(batch):
+                        version = versions.get(watched.link.id if watched.link else watched.contents.reading.id)
+                        if version != watched.contents.reading.version:
+                            watched.abort(replaced() if version else readings.no_such_reading())
+
+    async def _current_versions(self, watched: set[WatchedRequest]) -> dict[str, str]:
+        """By the id of each link that is alive, and for preparations, of each reading."""
+        versions = {}
+        if link_ids := {each.link.id for each in watched if each.link}:
+            alive = await self._database.news(links.follow, link_ids)
+            versions = {link.id: reading.version for link, reading in alive.values()}
+        if reading_ids := {each.contents.reading.id for each in watched if not each.link}:
+            found = await self._database.news(readings.find_all, reading_ids)
+            versions |= {reading.id: reading.version for reading in found.values()}
+        return versions

@@ -1,0 +1,140 @@
+"""Stores the reading that a backend posts, in place of any that had its id, and gives a link to it."""
+
+import asyncio
+import hashlib
+import secrets
+from collections.abc import Awaitable, Callable
+from weakref import WeakValueDictionary
+
+from ticketsvc.errors import Code, Refusal, invalid
+from ticketsvc.readings import mp3
+from ticketsvc.readings.cleanup import purge
+from ticketsvc.readings.feeds import PronunciationsOf
+from ticketsvc.readings.names import digest_of, to_store
+from ticketsvc.readings.request import ReadingRequest
+from ticketsvc.store import clips, links, readings, readings_room, readings_sentences
+from ticketsvc.store.batch import Batch, Later, in_batches
+from ticketsvc.store.database import Database, DatabaseUnavailable
+from ticketsvc.store.links import NEVER, Link
+from ticketsvc.store.readings import Reading
+from ticketsvc.store.readings_room import Room
+from ticketsvc.store.readings_sentences import BATCH, StoredSentence
+from ticketsvc.text.pronunciations import Pronunciations
+from ticketsvc.text.script import sentences_of
+
+_ROW_BYTES = 1_000
+_TRIES = 4
+
+
+class Publisher:
+    def __init__(
+        self,
+        database: Database,
+        room: Room,
+        pronunciations_of: PronunciationsOf,
+        check_voice: Callable[[str], Awaitable[None]],
+        on_change: Callable[[], None],
+    ) -> None:
+        self._database = database
+        self._room = room
+        self._pronunciations_of = pronunciations_of
+        self._check_voice = check_voice
+        self._on_change = on_change
+        self._posting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def post(self, request: ReadingRequest) -> tuple[Reading, Link]:
+        pronunciations = await self._pronunciations_of(request.reading.app)
+        wanted = request.reading._replace(request_digest=request.reading.request_digest + pronunciations.digest)
+        async with self._posting.setdefault(wanted.id, asyncio.Lock()):
+            for _ in range(_TRIES):  # another instance may change the reading meanwhile, or it may expire
+                old, link = await self._database.read(_find_with_link, wanted.id, request.ttl)
+                if old and old.request_digest == wanted.request_digest and old.is_done:
+                    reading: Reading | None = old
+                else:
+                    reading = await self._replace(old, request._replace(reading=wanted), pronunciations)
+                if reading and (link := (old and link) or await self._issue(request)):
+                    return reading, link
+        raise Refusal(Code.BUSY, "Other requests keep changing this reading. Try again.")
+
+    async def _issue(self, request: ReadingRequest) -> Link | None:
+        reading = request.reading
+        link_id = digest_of("link", reading.id)[:24] if reading.name else secrets.token_hex(12)
+        link = Link(link_id, reading.id, NEVER if request.ttl is None else self._database.now() + request.ttl)
+        is_issued = await self._database.write(links.issue, link, request.key_id)
+        if reading.name:
+            self._on_change()
+        return link if is_issued else None
+
+    async def _replace(
+        self, old: Reading | None, request: ReadingRequest, pronunciations: Pronunciations
+    ) -> Reading | None:
+        await self._check_voice(request.reading.voice)
+        reading = request.reading._replace(version=secrets.token_hex(8), size=_ROW_BYTES)
+        sentences: list[StoredSentence] = []
+        if not request.is_open:
+            reading, sentences = await _read_text(reading, request, pronunciations)
+        if old and reading.is_done and old.sentences_digest == reading.sentences_digest:
+            reading = reading._replace(version=old.version, kept_bytes=old.kept_bytes, error=old.error)
+            published = await self._database.write(readings.publish, reading, old, self._room)
+        else:
+            published = await self._publish_draft(old, reading, sentences)
+        if published and old:
+            self._on_change()
+            if old.version != published.version:
+                await purge(self._database, old.version)
+        return published
+
+    async def _publish_draft(
+        self, old: Reading | None, reading: Reading, sentences: list[StoredSentence]
+    ) -> Reading | None:
+        """In batches, so that a long text doesn't hold the write lock for long."""
+        await self._database.read(readings_room.decide, readings.growth_from(old, reading), self._room)
+        for first in range(0, len(sentences) or 1, BATCH):
+            batch = sentences[first : first + BATCH]
+            await self._database.write(readings_sentences.add_to_draft, reading.version, first, batch)
+        if reading.keep:
+            sizes = {sentence.key: mp3.likely_size(sentence.said, reading.speed) for sentence in sentences}
+            sizes |= {clip.key: clip.size for clip in await self._database.read(clips.of_version, reading.version)}
+            reading = reading._replace(kept_bytes=sum(sizes.values()))
+        try:
+            published = await self._database.write(readings.publish, reading, old, self._room)
+        except DatabaseUnavailable:  # it may have been published, so the draft is left for the sweep to judge
+            raise
+        except Refusal:
+            await purge(self._database, reading.version)
+            raise
+        if published is None:
+            await purge(self._database, reading.version)
+        return published
+
+
+async def _read_text(
+    reading: Reading, request: ReadingRequest, pronunciations: Pronunciations
+) -> tuple[Reading, list[StoredSentence]]:
+    found = await sentences_of(
+        request.text,
+        reading.markup,
+        reading.language,
+    )
+    if not found:
+        raise invalid(f"text has nothing to speak, when it is read as {reading.markup}.")
+    found[-1] = found[-1]._replace(pause=0)
+    sentences: list[StoredSentence] = []
+    digest, size = hashlib.sha256(bytes([reading.keep])), reading.size
+    for batch in in_batches(found, BATCH):
+        sentences += (stored := [to_store(reading, sentence, pronunciations) for sentence in batch])
+        digest.update(digest_of(stored).encode())
+        size += sum(sentence.size for sentence in stored)
+        await asyncio.sleep(0)
+    return reading._replace(
+        is_done=True,
+        sentences=len(sentences),
+        sentences_digest=digest.hexdigest()[:32],
+        spoken_characters=sum(len(sentence.said) for sentence in sentences),
+        size=size,
+    ), sentences
+
+
+def _find_with_link(batch: Batch, reading_id: str, ttl: int | None) -> Later[tuple[Reading | None, Link | None]]:
+    reading, link = readings.find(batch, reading_id), links.reusable(batch, reading_id, ttl)
+    return lambda: (reading(), link())
