@@ -56,7 +56,7 @@ class Runtime:
 
     async def drain(self, seconds: float | None = None) -> None:
         """A segment whose listener has left gets the same time as any other, so that its connection ends in order."""
-        self.readings.attendance.close()
+        self.readings.refuse_listeners()
         await self.gate.drain(self.settings.drain_seconds if seconds is None else seconds)
         await self.readings.drain(self.gate.drain_seconds_left)
         await self.synthesizer.tasks.wait(self.gate.drain_seconds_left)

@@ -46,9 +46,7 @@ class TicketService:
         runtime, base = self._runtime, self._base(request)
         if not isinstance(text, AsyncIterable):
             return await readings.create(runtime, Fields(fields | {"text": text}), self._app_name, base)
-        reply = await readings.create(runtime, Fields(fields | {"open": True}), self._app_name, base)
-        runtime.readings.pour(self._app_name, reply["id"], text)
-        return reply
+        return await readings.create(runtime, Fields(fields | {"open": True}), self._app_name, base, source=text)
 
     async def delete_reading(self, reading_id: str) -> None:
         await self._runtime.readings.delete(self._app_name, readings.checked_id(reading_id))

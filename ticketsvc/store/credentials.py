@@ -8,6 +8,7 @@ from ticketsvc.errors import SetupError
 from ticketsvc.protocol.fields import IDENTIFIER, IDENTIFIER_RULE
 from ticketsvc.protocol.limits import LONGEST_SESSION, LONGEST_TTL, PLAYGROUND_APP
 from ticketsvc.store import readings
+from ticketsvc.store.batch import Batch
 from ticketsvc.store.changes import AppKey
 from ticketsvc.store.drivers import Sql
 
@@ -77,7 +78,8 @@ def active_keys(sql: Sql) -> list[AppKey]:
 def revoke(sql: Sql, app: str, kind: Revocable, target: str = "") -> None:
     """Refuses the matching tickets that have been issued so far, and ends an app's or a subject's readings."""
     if kind in (Revocable.APP, Revocable.SUBJECT):
-        readings.end(sql, app, subject=target if kind is Revocable.SUBJECT else None)
+        readings.end(batch := Batch(sql.now), app, subject=target if kind is Revocable.SUBJECT else None)
+        sql.change(batch.statements[0].text, **dict(batch.statements[0].parameters))
     sql.change("INSERT INTO revocations VALUES (?, ?, ?, ?, ?)", _next_revision(sql), app, kind.value, target, sql.now)
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 
-from ticketsvc.store import credentials, holds, ledger
+from ticketsvc.store import credentials, ledger
 from ticketsvc.store.database import Database, DatabaseUnavailable
 from ticketsvc.store.drivers import Sql
 
@@ -11,7 +11,7 @@ _BATCH = 500
 
 
 def prune(sql: Sql, ledger_days: int) -> int:
-    return credentials.prune(sql, _BATCH) + ledger.prune(sql, ledger_days, _BATCH) + holds.prune(sql)
+    return credentials.prune(sql, _BATCH) + ledger.prune(sql, ledger_days, _BATCH)
 
 
 async def maintain(database: Database, ledger_days: int) -> None:

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 
 from ticketsvc.errors import Refusal, SetupError
+from ticketsvc.store import readings_schema
 from ticketsvc.store.batch import Batch
 from ticketsvc.store.drivers import Sql, WriteLock, connect
 
@@ -89,7 +90,8 @@ MIGRATIONS = [
     """,
     """
     CREATE TABLE pronunciations (app TEXT PRIMARY KEY, entries BYTEA NOT NULL, revision BIGINT NOT NULL);
-    """,
+    """
+    + readings_schema.VERSION_3,
 ]
 
 

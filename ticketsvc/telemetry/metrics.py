@@ -28,6 +28,7 @@ class Metrics:
         self.characters = counter("characters", "Characters that the provider billed")
         self.units = counter("units", "Units that the provider reported")
         self.cache_hits = counter("cache_hits", "Segments served at no cost")
+        self.evicted_bytes = counter("evicted_bytes", "Stored audio deleted to stay within AUDIO_STORE_MB")
         self.errors = counter("errors", "Refusals and failures", "code")
         for code in Code:  # increase() can't see the errors that a series is born with
             self.errors.labels(code.value)

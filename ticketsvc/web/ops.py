@@ -43,7 +43,7 @@ async def metrics(runtime: Runtime, request: Request) -> Response:
         await asyncio.wait_for(runtime.alerts.check(), 1)
     shown, pool = runtime.metrics, runtime.scheduler.pool
     shown.sessions.set(len(runtime.gate.guests))
-    shown.link_requests.set(runtime.readings.attendance.count)
+    shown.link_requests.set(runtime.readings.listeners.open_requests)
     shown.queue_depth.set(len(runtime.scheduler.waiting))
     shown.buffered.set(runtime.buffers.total)
     shown.tasks.set(len(asyncio.all_tasks()))

@@ -47,7 +47,7 @@ async def live(runtime: Runtime, query: Fields) -> object:
     sessions = runtime.gate.sessions_by_subject.most_common(_LISTED)
     return {
         "sessions": len(runtime.gate.guests),
-        "audience": runtime.readings.attendance.count,
+        "audience": runtime.readings.listeners.recent,
         "queue": len(runtime.scheduler.waiting),
         "subjects": [{"app": app, "subject": subject, "sessions": count} for (app, subject), count in sessions],
         "lanes": _lanes(runtime.scheduler),
