@@ -24,7 +24,7 @@ export interface Ticket {
 }
 
 /** A ticket's and a session's budget end with it. The others renew each day or month. */
-export type Budget = "ticket" | "session" | "subject" | "app" | "service";
+export type Budget = "ticket" | "session" | "subject" | "app" | "service" | "listener";
 
 export type Period = "day" | "month";
 
@@ -124,13 +124,18 @@ export interface SpeechOptions {
   openSocket?(url: string, subprotocol: string): RelaySocket;
 }
 
+/** An element, or a ref that holds one by the time that it is needed. */
+export type HighlightTarget = Element | { readonly current: Element | null | undefined };
+
 /** `speak()` needs `voice` and `getTicket`, from here or from its own options. */
-export interface SpeakerOptions extends Partial<SpeechOptions> {
+export interface SpeakerOptions extends Partial<SpeechOptions>, Pick<TurnOptions, "highlight"> {
   /** Playback volume, from 0 to 1. Default 1. */
   volume?: number;
 }
 
 export interface TurnOptions {
+  /** Where the text is shown. What is being said gets `::highlight(tts-sentence)` and `::highlight(tts-word)` there. */
+  highlight?: HighlightTarget | null;
   /** Plays after the speech in progress and any that are queued, instead of replacing them. */
   queue?: boolean;
   /** Stops this speech alone, and rejects its promise with the signal's reason. */

@@ -157,7 +157,8 @@ export class Speaker extends EventTarget {
    * @param {TurnOptions} options
    * @param {Source} source
    */
-  #enqueue({ queue, signal }, source) {
+  #enqueue({ queue, signal, highlight = this.#options.highlight }, source) {
+    if (highlight && typeof highlight !== "object") throw new TypeError("highlight must be an element or a ref.");
     signal?.throwIfAborted();
     if (!queue) this.#stopAll();
     if (!this.#line.length) {
@@ -166,7 +167,9 @@ export class Speaker extends EventTarget {
       this.#timer ||= setInterval(() => this.#advance(), TICK_MS);
     }
     const turn = this.#turn;
-    const speech = new Speech(source, this.#player, (...event) => turn === this.#turn && this.#emit(...event));
+    /** @type {Emit} */
+    const emit = (...event) => turn === this.#turn && this.#emit(...event);
+    const speech = new Speech(source, this.#player, emit, highlight);
     this.#line.push(speech);
     signal?.addEventListener("abort", () => this.#abort(speech, signal.reason), { signal: speech.track.signal });
     this.#advance();

@@ -1,6 +1,6 @@
 import { Track } from "./track.js";
 
-/** @import { Outcome } from "../ticketsvc.js" */
+/** @import { HighlightTarget, Outcome } from "../ticketsvc.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Emit } from "./track.js" */
 
@@ -26,10 +26,11 @@ export class Speech {
    * @param {Source} source
    * @param {Player} player
    * @param {Emit} emit
+   * @param {HighlightTarget | null} [highlight]
    */
-  constructor(source, player, emit) {
+  constructor(source, player, emit, highlight) {
     this.outcome = new Promise((resolve) => (this.#settle = resolve));
-    this.track = new Track(player, this.#over.signal, emit);
+    this.track = new Track(player, this.#over.signal, emit, highlight);
     this.#fill = source(this.track);
   }
 

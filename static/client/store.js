@@ -22,7 +22,7 @@ export class SpeakerStore {
   /** @type {Omit<SpeakerHook, keyof Snapshot | "speaker">} */
   actions = {
     speak: (input, options) => this.#report(options, () => this.speaker.speak(input, this.#settings(options))),
-    listen: (url, options) => this.#report(options, () => this.speaker.listen(url, options)),
+    listen: (url, options) => this.#report(options, () => this.speaker.listen(url, this.#settings(options))),
     prepare: (options) => this.speaker.prepare(this.#settings(options)),
     allowance: (options) => this.speaker.allowance(this.#settings(options)),
     unlock: () => this.speaker.unlock(),
@@ -79,7 +79,8 @@ export class SpeakerStore {
 
   /** @param {SpeakOptions | undefined} options */
   #settings(options) {
-    return { ...this.#options, getTicket: this.#options.getTicket && this.#getTicket, ...options };
+    const { getTicket } = this.#options;
+    return { ...this.#options, getTicket: getTicket && this.#getTicket, ...options };
   }
 
   /**

@@ -1,8 +1,9 @@
 import { Cue, Cues } from "./cues.js";
+import { Highlighter } from "./highlighter.js";
 import { ROUNDING_SECONDS } from "./player.js";
 import { Changes } from "./waiting.js";
 
-/** @import { Sentence, Sound, SpeakerEvents } from "../ticketsvc.js" */
+/** @import { HighlightTarget, Sentence, Sound, SpeakerEvents } from "../ticketsvc.js" */
 /** @import { Player } from "./player.js" */
 
 /**
@@ -23,14 +24,17 @@ export class Track {
   /** Kept until it begins to be heard, because its place may change. @type {{ sound: Sound, at: number }[]} */
   #sounds = [];
   #cues = new Cues();
+  #highlighter;
   #player;
 
   /**
    * @param {Player} player
    * @param {AbortSignal} signal Aborts when the speech is over, for any reason.
    * @param {Emit} emit
+   * @param {HighlightTarget | null} [highlight]
    */
-  constructor(player, signal, emit) {
+  constructor(player, signal, emit, highlight) {
+    this.#highlighter = highlight && new Highlighter(highlight, signal);
     this.#player = player;
     this.signal = signal;
     this.emit = emit;
@@ -85,6 +89,7 @@ export class Track {
   cue(sentence, at = this.duration, written = sentence.text) {
     const cue = new Cue(sentence, at, written);
     this.#cues.add(cue);
+    this.#highlighter?.add(cue);
     return cue;
   }
 
@@ -124,9 +129,10 @@ export class Track {
   /** Fires the `sentence` and `word` events that are due. */
   announce() {
     while (!this.signal.aborted && this.untilNextCue < 0) {
-      const [{ sentence, at }, word] = this.#cues.take();
+      const [cue, word] = this.#cues.take();
+      this.#highlighter?.mark(cue, word);
       if (word) this.emit("word", word.word, word.at);
-      else this.emit("sentence", sentence, at);
+      else this.emit("sentence", cue.sentence, cue.at);
     }
   }
 }

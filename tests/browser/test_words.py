@@ -1,4 +1,4 @@
-"""When a Speaker reports sentences and words."""
+"""When a Speaker reports sentences and words, and where it marks them."""
 
 import threading
 
@@ -6,7 +6,8 @@ import pytest
 
 from tests.browser.scripted import FINISH, USAGE, audio, scripted_relay, segment, words
 from tests.browser.sound import heard, noise, samples_of
-from tests.browser.waiting import sentences, until
+from tests.browser.waiting import marked, sentences, until
+from tests.support.processes import wait_until
 
 TEXT = "😀 A long first one. Hi."
 ANNOUNCED = segment(TEXT, "A long first one.", "Hi.")
@@ -51,3 +52,24 @@ def test_skipping_goes_on_from_the_very_sample_and_reports_what_it_passed(page, 
         assert page.evaluate("speaker.skip(0.5), [speaker.currentTime, events.word.length]") == [0.5, 5]
         assert page.evaluate("speaker.resume(), outcome") == "finished"
     assert heard(page) == samples_of(SOUND[44_100:])
+
+
+@pytest.mark.parametrize("target", ["answer", "ref"])
+def test_a_rendered_answer_is_marked_while_it_grows_and_across_a_retry(page, site, target):
+    text, cut = "Go on. Go **on**.", threading.Event()
+    first, again = segment(text, "Go on."), segment(text, "Go **on**.")
+    again["sentences"][0] |= {"text": "Go forth.", "written": "Go on."}
+    timed = {"event": "words", "words": [{"start": 12, "end": 14, "at": 0, "sentence": 0, "written": [3, 5]}]}
+    sessions = [first, audio(SOUND[:8000]), USAGE, again, audio(SOUND[:8000]), cut, 1012], [again, timed, audio(SOUND)]
+    with scripted_relay(site, *sessions):
+        page.evaluate("answer = document.body.appendChild(document.createElement('div')), ref = { current: null }")
+        page.evaluate(f"text => void say(text, {{ highlight: {target} }})", text)
+        page.evaluate("ref.current = answer, answer.append('Go on.')")
+        until(page, "events.sentence.length === 2")
+        cut.set()
+        until(page, "events.word.length")
+        page.evaluate("answer.innerHTML = '<p>Go on. Go <b>on</b>.<p>Go on.'")
+        wait_until(lambda: marked(page) == [["Go on."], ["on"]], 30)
+        assert page.evaluate("[...CSS.highlights.get('tts-word')][0].startContainer.parentNode.localName") == "b"
+        page.evaluate("speaker.stop()")
+    assert marked(page) == [[], []]

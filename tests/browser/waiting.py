@@ -23,6 +23,11 @@ def sentences(page):
     return page.evaluate("events.sentence.map(({ text }) => text)")
 
 
+def marked(page):
+    """The text that is marked as the sentence, and as the word."""
+    return page.evaluate("['tts-sentence', 'tts-word'].map((it) => [...(CSS.highlights.get(it) ?? [])].map(String))")
+
+
 def load(tab, url):
     tab.goto(url)
     until(tab, "document.body.textContent.includes('Loaded')")
