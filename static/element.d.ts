@@ -1,4 +1,4 @@
-import type { Refusal, Sentence, SpeechError, State, Ticket, Usage } from "./ticketsvc.js";
+import type { Refusal, Sentence, SpeechError, State, Ticket, Usage, Word } from "./ticketsvc.js";
 
 /** `<tts-speak>`: a listen button for an element's text. */
 export class TtsSpeak extends HTMLElement {
@@ -15,6 +15,8 @@ export class TtsSpeak extends HTMLElement {
 /** A sentence of a reading. `seconds` is null until it has been spoken. */
 export interface ListedSentence {
   text: string;
+  /** As a reader sees it. */
+  written: string;
   seconds: number | null;
 }
 
@@ -47,15 +49,17 @@ export class TtsPlayer extends HTMLElement {
   showSentence(): void;
 }
 
-type Labels<Name extends string> = { [Key in Name as `label-${Key}`]?: string };
+type Labels = { [name: `label-${string}`]: string | undefined };
 
-export interface TtsSpeakAttributes
-  extends Labels<"idle" | "loading" | "speaking" | "paused" | "blocked" | "stop" | "error" | "spent" | "empty"> {
+export interface TtsSpeakAttributes extends Labels {
   voice: string;
   "ticket-url"?: string;
   "csrf-token"?: string;
   /** The id of the element to read. */
   for?: string;
+  /** CSS selectors for what alone is read in that element, and what else is left out. */
+  select?: string;
+  skip?: string;
   text?: string;
   markdown?: boolean | "";
   speed?: number | string;
@@ -63,12 +67,13 @@ export interface TtsSpeakAttributes
   request?: string;
 }
 
-export interface TtsPlayerAttributes extends Labels<string> {
+export interface TtsPlayerAttributes extends Labels {
   src?: string;
   /** The id of the element in which to highlight the sentence. */
   for?: string;
   artist?: string;
   artwork?: string;
+  "no-dock"?: boolean | "";
 }
 
 export interface ElementEvents {
@@ -76,6 +81,8 @@ export interface ElementEvents {
   "tts-queue": CustomEvent<number | null>;
   /** `<tts-speak>` gives `start` and `end`, and `<tts-player>` gives `index`. */
   "tts-sentence": CustomEvent<Sentence & { index: number }>;
+  /** `<tts-player>` counts `start` and `end` in the text of the sentence at `index`. */
+  "tts-word": CustomEvent<Word & { index: number }>;
   "tts-progress": CustomEvent<readonly ListedSentence[]>;
   "tts-ended": CustomEvent<null>;
   "tts-usage": CustomEvent<Usage>;

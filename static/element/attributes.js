@@ -1,7 +1,9 @@
 // Reads the attributes of <tts-speak>. A wrong one is a TypeError that names it.
 import { visibleHtml, visibleSource } from "./reduce.js";
+import { visibleTree } from "./visible.js";
 
 /** @import { Markup } from "../ticketsvc.js" */
+/** @import { Shown } from "./visible.js" */
 
 /**
  * @param {Element} element
@@ -34,10 +36,69 @@ export function inputOf(element) {
   const markup = element.hasAttribute("markdown") ? "markdown" : "plain";
   const article = articleOf(element);
   if (!article) return { text: element.getAttribute("text") ?? "", markup };
-  const isTextBox = article instanceof HTMLTextAreaElement || article instanceof HTMLInputElement;
-  if (isTextBox) return { text: article.value, markup };
-  if (markup === "markdown") return { text: visibleSource(article), markup };
-  return { text: visibleHtml(article), markup: "html" };
+  if (isTextBox(article)) return { text: article.value, markup };
+  const shown = chosenParts(element, visibleTree(article));
+  return markup === "markdown" ? { text: visibleSource(shown), markup } : { text: visibleHtml(shown), markup: "html" };
+}
+
+/**
+ * What `select` and `skip` leave of an article.
+ * @param {Element} element
+ * @param {Shown} article
+ * @returns {Shown}
+ */
+function chosenParts(element, article) {
+  const [select, skip] = ["select", "skip"].map((name) => selectorOf(element, name));
+  /** @type {(shown: Shown) => Shown} */
+  const unskipped = (shown) => {
+    const children = shown.element.matches(skip) ? [] : shown.children;
+    return { ...shown, children: children.map((child) => (child instanceof Text ? child : unskipped(child))) };
+  };
+  /** @type {(node: Text | Shown) => Shown[]} */
+  const selected = (node) => {
+    if (node instanceof Text) return [];
+    return node.element.matches(select) ? [{ ...node, layout: "block", isSelected: true }] : node.children.flatMap(selected);
+  };
+  const rest = skip ? unskipped(article) : article;
+  if (!select) return rest;
+  const children = selected(rest);
+  if (!children.length) throw new TypeError("<tts-speak>: the select attribute matches nothing that is shown.");
+  return { ...rest, children };
+}
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ */
+function selectorOf(element, name) {
+  const selector = element.getAttribute(name)?.trim() ?? "";
+  try {
+    if (selector) element.matches(selector);
+  } catch (cause) {
+    throw new TypeError(`<tts-speak>: the ${name} attribute must be a CSS selector.`, { cause });
+  }
+  return selector;
+}
+
+/**
+ * A ref to the article, which a framework may draw again as a new element. A text box has no text that can be marked.
+ * @param {Element} element
+ */
+export function renderedArticleOf(element) {
+  const article = articleOf(element);
+  if (!article || isTextBox(article)) return undefined;
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const { id } = article;
+  return {
+    get current() {
+      return root.getElementById(id);
+    },
+  };
+}
+
+/** @param {Element} article */
+function isTextBox(article) {
+  return article instanceof HTMLTextAreaElement || article instanceof HTMLInputElement;
 }
 
 /** @param {Element} element */

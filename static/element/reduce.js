@@ -1,25 +1,35 @@
-// Writes out what is visible in an element. How it is said is left to the service.
+// Writes out what is visible in an element. How it is said, and what is only the page's furniture, is left to the service.
 import { scriptOf } from "./layout.js";
 import { visibleTree } from "./visible.js";
 
 /** @import { Shown } from "./visible.js" */
 
 /** The tags that bear on how text is said. Any other becomes a div, a span or nothing, as it is laid out. */
-const INLINE_TAGS = /^(a|sup|sub|code|kbd|samp|del|s|strike|img|mjx-container)$/;
-const BLOCK_TAGS = /^(p|h[1-6]|ul|ol|li|dl|dt|dd|blockquote|table|caption|thead|tbody|tfoot|tr|th|td)$/;
+const INLINE_TAGS = /^(a|sup|sub|code|kbd|samp|del|s|strike|img|mjx-container|button|input)$/;
+const BLOCK_TAGS = new RegExp(
+  "^(p|h[1-6]|ul|ol|li|dl|dt|dd|blockquote|pre|table|caption|thead|tbody|tfoot|tr|th|td|" +
+    "nav|aside|header|footer|form|main|article|section|figure|search)$",
+);
 const TABLE_ROLES = new Map(
   Object.entries({ table: "table", row: "tr", cell: "td", gridcell: "td", columnheader: "th", rowheader: "th" }),
 );
 const MATHML = "http://www.w3.org/1998/Math/MathML";
 /** Classes that name footnotes, heading anchors and formulas. The rest are about looks, which are settled here. */
 const TELLING_CLASS = /note|ref|cite|anchor|link|editsection|math|tex$/;
+/** A block's id and classes that may name furniture, or else a warning or a poem. */
+const REGION_NAME = new RegExp(
+  String.raw`ad[sv]?\b|advert|shar(e|ing)|social|related|recommend|newsletter|subscri|sign-?up|breadcrumb|pagina|pager|` +
+    "nav|menu|toc|tags|cookie|consent|comment|promo|sponsor|sidebar|widget|footer|header|masthead|skip|" +
+    "warn|verse|poe[mt]|lyric",
+  "i",
+);
 /** Marks the side of an inline block, until it is known whether a space belongs there. */
 const EDGE = "\0";
 const EDGE_AT_PUNCTUATION = /\0+(?=(?:<\/\w+>)*[.,;:!?)\]’”'%])|(?<=[([‘“$])\0+/g;
 
 /**
- * What is kept of each attribute.
- * @type {Record<string, (value: string) => string>}
+ * What is kept of each attribute, if anything.
+ * @type {Record<string, (value: string, isBlock: boolean) => string | undefined>}
  */
 const ATTRIBUTES = {
   role: String,
@@ -28,26 +38,34 @@ const ATTRIBUTES = {
   linethickness: String,
   "aria-label": String,
   "epub:type": String,
+  type: String,
+  start: String,
+  reversed: String,
   "data-footnote-ref": () => "true",
-  class: (names) => names.split(/\s+/).filter((name) => TELLING_CLASS.test(name)).join(" "),
+  "data-tts-read": String,
+  id: (id, isBlock) => (isBlock && REGION_NAME.test(id) ? id : undefined),
+  class(names, isBlock) {
+    const telling = names.split(/\s+/).filter((name) => TELLING_CLASS.test(name) || (isBlock && REGION_NAME.test(name)));
+    return telling.join(" ") || undefined;
+  },
   // Only a link within a page can be a footnote's mark, and the rest of an address may be private.
   href: (address) => /#[^/=]{0,100}$/.exec(address)?.[0] ?? "",
 };
 
 /**
  * What a reader sees in an element, as HTML that needs no style sheet to be understood.
- * @param {Element} root
+ * @param {Shown} root
  */
 export function visibleHtml(root) {
-  return contentOf(visibleTree(root)).replace(EDGE_AT_PUNCTUATION, "").replace(/\0+/g, " ").trim();
+  return contentOf(root).replace(EDGE_AT_PUNCTUATION, "").replace(/\0+/g, " ").trim();
 }
 
 /**
  * The visible text of an element that holds Markdown, with its white space as it was written.
- * @param {Element} root
+ * @param {Shown} root
  */
 export function visibleSource(root) {
-  return visibleTree(root).children.map(sourceOf).join("");
+  return root.children.map(sourceOf).join("");
 }
 
 /**
@@ -56,18 +74,20 @@ export function visibleSource(root) {
  */
 function sourceOf(node) {
   if (node instanceof Text) return node.data;
-  const { element, layout, children } = node;
+  const { element, layout } = node;
   if (element.localName === "br") return "\n";
-  const source = element.matches("pre:not([data-tts-skip])") ? visibleSource(element) : children.map(sourceOf).join("");
   const edge = { inline: "", apart: " ", block: "\n" }[layout];
-  return edge + source + edge;
+  // Here a code block is the source itself.
+  return edge + visibleSource(element.matches("pre:not([data-tts-skip])") ? visibleTree(element) : node) + edge;
 }
 
 /** @param {Shown} shown */
 function contentOf({ element, children }) {
-  const keepsLines = /^(pre|break-spaces)/.test(getComputedStyle(element).whiteSpace);
+  const { whiteSpace, textDecorationLine } = getComputedStyle(element);
+  const keepsLines = /^(pre|break-spaces)/.test(whiteSpace);
   const parts = children.map((node) => (node instanceof Text ? textHtml(node.data, keepsLines) : elementHtml(node)));
-  return parts.join("");
+  const isStruck = textDecorationLine.includes("line-through") && !element.matches("del, s, strike");
+  return isStruck ? `<s>${parts.join("")}</s>` : parts.join("");
 }
 
 /**
@@ -87,29 +107,33 @@ function elementHtml(shown) {
   const { element, layout } = shown;
   if (element.localName === "br") return "<br>";
   const tag = tagOf(shown);
-  const attributes = element.matches("[aria-hidden=true], [data-tts-skip]") ? "" : attributesOf(element);
-  const content = contentOf(shown);
+  const attributes = element.matches("[aria-hidden=true], [data-tts-skip]") ? "" : attributesOf(shown);
+  const content = tag === "pre" ? escape(visibleSource(shown)) : contentOf(shown);
   const html = tag === "span" && !attributes ? content : `<${tag}${attributes}>${content}</${tag}>`;
   if (layout === "apart") return EDGE + html + EDGE;
   return layout === "block" && tag !== "div" && !BLOCK_TAGS.test(tag) ? `<div>${html}</div>` : html;
 }
 
 /** @param {Shown} shown */
-function tagOf({ element, layout }) {
+function tagOf({ element, layout, children }) {
   const name = element.localName;
+  if (name === "button" && children.length) return layout === "block" ? "div" : "span";
   if (element.namespaceURI === MATHML || INLINE_TAGS.test(name)) return name;
   const tableTag = TABLE_ROLES.get(element.getAttribute("role") ?? "");
   if (tableTag) return tableTag;
+  if (name === "textarea") return "input";
+  if (name === "ol" && getComputedStyle(element).listStyleType === "none") return "ul";
   if (layout === "block") return BLOCK_TAGS.test(name) ? name : "div";
   return scriptOf(element, getComputedStyle(element)) ?? "span";
 }
 
-/** @param {Element} element */
-function attributesOf(element) {
-  let html = "";
+/** @param {Shown} shown */
+function attributesOf({ element, layout, isSelected }) {
+  let html = isSelected ? " data-tts-read" : "";
+  if (element.matches("li[value]")) html += ` value="${/** @type {HTMLLIElement} */ (element).value}"`;
   for (const { name, value } of element.attributes) {
-    const kept = Object.hasOwn(ATTRIBUTES, name) && ATTRIBUTES[name](value);
-    if (kept) html += ` ${name}="${escape(kept).replaceAll('"', "&quot;")}"`;
+    const kept = Object.hasOwn(ATTRIBUTES, name) ? ATTRIBUTES[name](value, layout === "block") : undefined;
+    if (kept !== undefined) html += ` ${name}="${escape(kept).replaceAll('"', "&quot;")}"`;
   }
   return html;
 }

@@ -1,14 +1,19 @@
 import { speechError } from "../client/errors.js";
 import { Speaker } from "../client/speaker.js";
-import { articleOf, inputOf, required, voiceOf } from "./attributes.js";
+import { takeTurn } from "../client/turns.js";
+import { Labels } from "../languages/labels.js";
+import { inputOf, renderedArticleOf, required, voiceOf } from "./attributes.js";
 import { BaseElement } from "./base.js";
-import { failureLabel, label, LABELS } from "./labels.js";
-import { watchForReplacement } from "./replacement.js";
+import { Fingerprint } from "./fingerprint.js";
+import { Bookmark } from "./places.js";
 import { buildView } from "./view.js";
+import { watchText, withAncestors } from "./watching.js";
 
 /** @import { SpeechError, State } from "../ticketsvc.js" */
 
-const INPUT_ATTRIBUTES = ["text", "for", "markdown"];
+/** @typedef {{ madeFor: unknown, getTicket: TtsSpeak["getTicket"] }} TicketRoute */
+
+const INPUT_ATTRIBUTES = ["text", "for", "markdown", "select", "skip"];
 const TICKET_ATTRIBUTES = ["text", "ticket-url", "csrf-token"];
 const DOUBLE_CLICK_MS = 500;
 /** A pointer that only crosses the button takes no ticket. */
@@ -21,14 +26,13 @@ let active;
 
 /** A listen button. element.d.ts describes its members. */
 export class TtsSpeak extends BaseElement {
-  static observedAttributes = [
-    ...new Set([...INPUT_ATTRIBUTES, ...TICKET_ATTRIBUTES]),
-    ...Object.keys(LABELS).map((name) => `label-${name}`),
-  ];
+  static observedAttributes = [...INPUT_ATTRIBUTES, ...TICKET_ATTRIBUTES, ...Labels.attributes("speak")];
 
   static {
     speaker.on("state", (state) => active && state !== "idle" && active.#show(state));
-    for (const name of /** @type {const} */ (["queue", "sentence", "usage"])) {
+    speaker.on("retry", ({ error }) => active && active.#noteRetry(error));
+    speaker.on("usage", () => active && active.#noteRetry(undefined));
+    for (const name of /** @type {const} */ (["queue", "sentence", "word", "usage"])) {
       speaker.on(name, (detail) => active && active.#emit(name, detail));
     }
   }
@@ -37,14 +41,22 @@ export class TtsSpeak extends BaseElement {
   #state = "idle";
   /** @type {Partial<SpeechError>} */
   #error = {};
-  /** Where a failure left off. @type {{ text: string, from: number } | undefined} */
-  #place;
+  /** Why it is trying again. @type {SpeechError | undefined} */
+  #retryCause;
+  /** The place in the text that was last read. @type {Bookmark | undefined} */
+  #bookmark;
+  /** What it was in while it was in the page. @type {Element[]} */
+  #ancestors = [];
   /** Counts beginnings and stops, so that a speech which was overtaken reports nothing. */
   #turn = 0;
   #clickedAt = -Infinity;
   #hoverTimer = 0;
   #stopWatching = () => {};
-  #getTicket = () => this.getTicket();
+  /** The function that the speaker is given, and the `getTicket` that it was made for. @type {TicketRoute | undefined} */
+  #route;
+  /** What another element or a hook calls when it begins to speak. */
+  #turnTaker = { stop: () => active === this && this.#halt() };
+  #labels = new Labels(this, "speak", () => this.#render());
   #view = buildView(this.attachShadow({ mode: "open", delegatesFocus: true }));
 
   constructor() {
@@ -64,6 +76,8 @@ export class TtsSpeak extends BaseElement {
   }
 
   connectedCallback() {
+    this.#ancestors = withAncestors(this);
+    this.#labels.follow();
     this.#render();
   }
 
@@ -74,15 +88,20 @@ export class TtsSpeak extends BaseElement {
    */
   attributeChangedCallback(name, before, now) {
     if (before === now) return;
-    // A session that was prepared with another function is not used, and so nor is its ticket.
-    if (TICKET_ATTRIBUTES.includes(name)) this.#getTicket = () => this.getTicket();
-    if (INPUT_ATTRIBUTES.includes(name)) this.stop();
+    if (TICKET_ATTRIBUTES.includes(name)) this.#route = undefined;
+    if (INPUT_ATTRIBUTES.includes(name)) this.#halt();
     else if (this.isConnected) this.#render();
   }
 
   disconnectedCallback() {
-    // An element that is only being moved is back before this runs.
-    queueMicrotask(() => this.isConnected || this.stop());
+    this.#labels.follow();
+    queueMicrotask(() => {
+      // An element that is only being moved is back by now.
+      if (this.isConnected) return;
+      this.#halt();
+      this.#ancestors = [];
+      this.#route = undefined;
+    });
   }
 
   async getTicket() {
@@ -96,13 +115,19 @@ export class TtsSpeak extends BaseElement {
   }
 
   speak() {
-    this.#place = undefined;
-    return this.#read();
+    return this.#read(false);
   }
 
   stop() {
+    this.#bookmark?.clear();
+    this.#route = undefined;
+    this.#halt();
+  }
+
+  /** Stops, and keeps any place that a failure left. */
+  #halt() {
     this.#turn++;
-    this.#place = undefined;
+    this.#bookmark = undefined;
     this.#stopWatching();
     if (active === this) {
       active = undefined;
@@ -117,7 +142,7 @@ export class TtsSpeak extends BaseElement {
     const isSecondTap = detail === 1 && this.#state === "loading" && timeStamp - this.#clickedAt < DOUBLE_CLICK_MS;
     if (detail > 1 || isSecondTap) return;
     this.#clickedAt = timeStamp;
-    if (active !== this) this.#read();
+    if (active !== this) this.#read(true);
     else if (this.#state === "paused" || this.#state === "blocked") speaker.resume();
     else speaker.pause();
   }
@@ -125,48 +150,56 @@ export class TtsSpeak extends BaseElement {
   #prepare() {
     if (active === this) return;
     try {
-      speaker.prepare({ ...voiceOf(this), getTicket: this.#getTicket });
+      speaker.prepare({ ...voiceOf(this), getTicket: this.#ticketSource() });
     } catch {
       // A wrong attribute is reported when the button is pressed.
     }
   }
 
-  /** Reads from where a failure left off, if the text is still the same. */
-  async #read() {
-    const place = this.#place;
-    active?.stop();
+  /** The speaker uses a prepared session only for the same function, so a new one drops a ticket that was taken early. */
+  #ticketSource() {
+    if (this.#route?.madeFor !== this.getTicket) {
+      this.#route = { madeFor: this.getTicket, getTicket: () => this.getTicket() };
+    }
+    return this.#route.getTicket;
+  }
+
+  /** @param {boolean} goesOn Whether to begin where a failure left off. */
+  async #read(goesOn) {
+    if (active) active.#halt();
+    takeTurn(this.#turnTaker);
     const turn = ++this.#turn;
-    let text = "";
+    this.#retryCause = undefined;
+    this.#stopWatching();
     try {
-      const input = inputOf(this);
-      text = input.text;
-      const from = place?.text === text ? place.from : 0;
-      const options = { ...voiceOf(this), markup: input.markup, from, getTicket: this.#getTicket };
-      this.#watchArticle();
+      const { text, markup } = inputOf(this);
+      const fingerprint = new Fingerprint(text);
+      this.#bookmark = new Bookmark(this.getAttribute("for") ?? this.id, fingerprint);
+      if (!goesOn) this.#bookmark.clear();
+      const from = this.#bookmark.get();
+      const highlight = renderedArticleOf(this);
+      const options = { ...voiceOf(this), markup, from, highlight, getTicket: this.#ticketSource() };
+      this.#stopWatching = watchText(this, fingerprint.sample(), () => this.#halt());
       active = this;
       const outcome = await speaker.speak(text, options);
       if (outcome === "empty" && !from) throw speechError("empty", "There is nothing to read.");
       if (turn === this.#turn) this.stop();
     } catch (error) {
-      if (turn === this.#turn) this.#fail(/** @type {SpeechError} */ (error), text);
+      if (turn === this.#turn) this.#fail(/** @type {SpeechError} */ (error));
     }
   }
 
-  #watchArticle() {
-    this.#stopWatching();
-    const article = articleOf(this);
-    const root = /** @type {Document | ShadowRoot} */ (this.getRootNode());
-    if (article) this.#stopWatching = watchForReplacement(root, article, () => this.stop());
+  /** @param {SpeechError | undefined} cause */
+  #noteRetry(cause) {
+    this.#retryCause = cause;
+    this.#render();
   }
 
-  /**
-   * @param {SpeechError} error
-   * @param {string} text
-   */
-  #fail(error, text) {
+  /** @param {SpeechError} error */
+  #fail(error) {
     if (active === this) active = undefined;
     this.#error = error;
-    this.#place = { text, from: error.resumeFrom ?? 0 };
+    this.#bookmark?.set(error.resumeFrom ?? 0);
     // The listener is told only that it failed. Whoever wrote the page needs the cause.
     if (error.code !== "quota_exceeded") console.error(explanation(error), this);
     this.#show("error");
@@ -179,7 +212,11 @@ export class TtsSpeak extends BaseElement {
    * @param {unknown} detail
    */
   #emit(name, detail) {
-    this.dispatchEvent(new CustomEvent(`tts-${name}`, { detail, bubbles: true, composed: true }));
+    // Once it has been removed nothing bubbles up to the page, so the page is told where it was.
+    const home = this.isConnected ? undefined : this.#ancestors.find((ancestor) => ancestor.isConnected);
+    for (const target of [this, home]) {
+      target?.dispatchEvent(new CustomEvent(`tts-${name}`, { detail, bubbles: true, composed: true }));
+    }
   }
 
   /** @param {State | "error"} state */
@@ -195,14 +232,26 @@ export class TtsSpeak extends BaseElement {
     const state = this.#state;
     const isResting = state === "idle" || state === "error";
     this.setAttribute("state", state);
-    view.label.textContent = label(this, isResting ? "idle" : state);
-    view.stop.title = label(this, "stop");
+    const name = isResting ? "idle" : state;
+    view.label.textContent = this.#labels.get(name);
+    // The label may be hidden or empty, to leave only the icon.
+    view.button.setAttribute("aria-label", view.label.textContent.trim() || this.#labels.standard(name));
+    view.stop.title = this.#labels.get("stop").trim() || this.#labels.standard("stop");
     view.stop.setAttribute("aria-label", view.stop.title);
     if (isResting && view.stop.matches(":focus")) view.button.focus();
     view.stop.hidden = isResting;
-    // A screen reader that announced every state would talk over the speech.
-    if (state === "error") view.status.textContent = failureLabel(this, this.#error);
-    else view.status.textContent = state === "blocked" ? label(this, state) : "";
+    const status = this.#status();
+    // Writing the same words again would have them announced again.
+    if (view.status.textContent !== status) view.status.textContent = status;
+  }
+
+  /** A screen reader that announced every state would talk over the speech. */
+  #status() {
+    const labels = this.#labels;
+    if (this.#state === "error") return labels.failure(this.#error);
+    if (this.#state === "blocked") return labels.get("blocked");
+    if (this.#state !== "loading" || !this.#retryCause) return "";
+    return labels.get(["busy", "rate_limited"].includes(this.#retryCause.code) ? "busy" : "reconnecting");
   }
 }
 

@@ -23,7 +23,7 @@ const STYLES = `
     animation: turn 0.9s linear infinite;
   }
   [part~=status] { font-size: 0.875em; }
-  :host(:not([state=error])) [part~=status] { position: absolute; clip-path: inset(50%); }
+  [part~=status]:empty, :host([state=blocked]) [part~=status] { position: absolute; clip-path: inset(50%); }
   @keyframes turn { to { rotate: 1turn; } }
   @media (prefers-reduced-motion) { [part~=icon] { animation: none !important; } }
 `;

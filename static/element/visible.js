@@ -4,17 +4,21 @@ import { layoutOf } from "./layout.js";
 /**
  * An element as it is shown. `layout` says how it meets its neighbours: an "inline" one may be part of a word, and
  * one that stands "apart" shares a line with them but never a word.
- * @typedef {{ element: Element, layout: "inline" | "apart" | "block", children: (Text | Shown)[] }} Shown
+ * @typedef {object} Shown
+ * @property {Element} element
+ * @property {"inline" | "apart" | "block"} layout
+ * @property {(Text | Shown)[]} children
+ * @property {boolean} [isSelected] The page asked for it, so it is read even if it looks like furniture.
  */
 
-export const SKIPPED = "tts-speak, tts-player, [data-tts-skip]";
+const SKIPPED = "tts-speak, tts-player, [data-tts-skip]";
 /** A button that folds a panel is its heading, as a summary is. */
 const CONTROLS = "select, textarea, button:not([aria-expanded]:not([aria-haspopup]))";
 /** These fonts draw a word as a picture. */
 const ICONS = "[class*=material-icons], [class*=material-symbols]";
 /** What these hold is a drawing, or is shown only by a browser that can't show the element itself. */
 const OPAQUE = "svg, audio, video, canvas, iframe, object, noscript, meter, progress";
-const UNREAD = [SKIPPED, CONTROLS, ICONS, OPAQUE, "pre, rt, rp"].join();
+const UNREAD = [SKIPPED, CONTROLS, ICONS, OPAQUE, "rt, rp"].join();
 /** Pages write a formula twice: drawn for the eye, and as hidden MathML. Only the second can be said. */
 const FORMULA_WRAPPERS = ".katex, mjx-container, .MathJax, .mwe-math-element";
 
@@ -49,7 +53,7 @@ function shown(element) {
   const style = getComputedStyle(element);
   if (isHidden(element, style)) return undefined;
   const layout = layoutOf(element, style);
-  if (element.matches(UNREAD)) return { element, layout, children: [] };
+  if (element.matches(UNREAD) || isCode(element)) return { element, layout, children: [] };
   if (element.matches("[aria-hidden=true]")) {
     if (!hasTwin(element)) return { element, layout, children: [] };
     return { element, layout: layout === "block" ? layout : "inline", children: everythingInside(element) };
@@ -57,6 +61,14 @@ function shown(element) {
   const formula = formulaOf(element);
   if (formula) return { element: formula, layout, children: everythingInside(formula) };
   return { element, layout, children: shownInside(element, style) };
+}
+
+/**
+ * Any other `pre` may be a poem, which is for the service to say.
+ * @param {Element} element
+ */
+function isCode(element) {
+  return element.localName === "pre" && element.querySelector("code") !== null;
 }
 
 /**

@@ -5,48 +5,17 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.waiting import until
+from tests.browser.element import LONG, begin_to_listen, button, listen_to_the_end, tag
+from tests.browser.scripted import FINISH, USAGE, audio, error, scripted_relay, segment, words
+from tests.browser.sound import noise
+from tests.browser.waiting import marked, until
 from tests.support.processes import wait_until
-from ticketsvc.protocol.limits import TEST_VOICE
-
-LONG = "<p id=article>" + "Here is a sentence that lasts for a while. " * 20 + "</p>"
-
-
-def tag(attributes="for=article"):
-    return f"<tts-speak ticket-url=/tts-ticket voice={TEST_VOICE} {attributes}></tts-speak>"
-
-
-@pytest.fixture
-def show(metered, site):
-    def show(html):
-        site.html = f'<script type="module" src="{site.service.url}/static/element.js"></script>{html}'
-        metered.goto(site.url)
-        metered.evaluate("""() => {
-            window.seen = { state: [], sentence: [], error: [] };
-            for (const name in seen) {
-                const gist = (detail) => detail.text ?? detail.code ?? detail.message ?? detail;
-                addEventListener(`tts-${name}`, ({ detail }) => seen[name].push(gist(detail)));
-            }
-        }""")
-        return metered
-
-    return show
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def listen_to_the_end(page):
-    button(page, "Listen").click()
-    until(page, "['idle', 'error'].includes(seen.state.at(-1))")
-    return page.evaluate("seen")
 
 
 def test_it_reads_what_a_reader_sees(show, site, tab):
     tab.context.add_cookies([{"name": "login", "value": "ann", "url": site.url}])
     page = show(f"""<article id=article>{tag()}<h1>Title</h1><p>one <b>bo</b>ld
-        *word*<span hidden>hidden</span><span aria-hidden=true>icon</span></p><pre>code()</pre>
+        *word*<span hidden>hidden</span><span aria-hidden=true>icon</span></p><pre><code>code()</code></pre>
         <ul><li>milk<li>eggs</ul><details><summary>More</summary>folded</details><p data-tts-skip>Advert</article>""")
     seen = listen_to_the_end(page)
     assert seen["sentence"] == ["Title", "one bold *word*", "milk", "eggs", "More"]
@@ -91,6 +60,7 @@ def test_one_speaks_at_a_time_and_a_removed_one_stops(show):
     expect(first).to_have_attribute("state", "idle")
     page.evaluate("(window.removed = document.querySelector('[state=speaking]')).remove()")
     until(page, "removed.state === 'idle'")
+    assert page.evaluate("seen.state.at(-1)") == "idle"
 
 
 def test_a_failure_is_announced_and_the_button_works_again(show, site):
@@ -111,39 +81,13 @@ def test_a_spent_budget_says_when_it_returns_and_listen_goes_on_from_there(show,
     page.locator("tts-speak").evaluate("it => it.setAttribute('label-spent', 'Ab {time} wieder.')")
     expect(page.get_by_role("status")).to_have_text(re.compile(r"^Ab \d+:\d\d.* wieder\.$"))
     site.claims = {}
-    page.evaluate("seen.state = []")
     assert listen_to_the_end(page)["sentence"] == ["Covered.", "Not covered."]
 
 
 def test_nothing_to_read_is_said(show):
-    page = show(f"{tag()}<div id=article><p hidden>Hidden</p><pre>code()</pre></div>")
+    page = show(f"{tag()}<div id=article><p hidden>Hidden</p><pre><code>code()</code></pre></div>")
     assert listen_to_the_end(page)["error"] == ["empty"]
     expect(page.get_by_role("status")).to_have_text("There is nothing here to read aloud.")
-
-
-CHANGES = [
-    "document.querySelector('tts-speak').setAttribute('text', 'Other.')",
-    "document.querySelector('tts-speak').setAttribute('for', 'other')",
-    "article.outerHTML = '<p id=article>Another story.'",
-    "article.firstChild.data = 'Another story.'",
-    "article.remove()",
-]
-
-
-@pytest.mark.parametrize("change", CHANGES)
-def test_other_text_stops_it(show, change):
-    page = show(tag() + LONG)
-    button(page, "Listen").click()
-    expect(button(page, "Pause")).to_be_visible()
-    assert page.evaluate(f"async () => {{ {change}; await null; return seen.state.at(-1); }}") == "idle"
-
-
-def test_other_text_in_a_shadow_root_stops_it(show):
-    page = show(f"{tag()}<div id=article><x-a><template shadowrootmode=open>{LONG}</template></x-a></div>")
-    button(page, "Listen").click()
-    expect(button(page, "Pause")).to_be_visible()
-    change = "document.querySelector('x-a').shadowRoot.firstChild.textContent = 'Another story.'"
-    assert page.evaluate(f"async () => {{ {change}; await null; return seen.state.at(-1); }}") == "idle"
 
 
 def test_a_ticket_that_was_taken_for_other_text_is_not_used(show, site):
@@ -156,21 +100,60 @@ def test_a_ticket_that_was_taken_for_other_text_is_not_used(show, site):
     assert listen_to_the_end(page)["sentence"] == ["New."]
 
 
-def test_other_text_clears_an_error(show, site):
+@pytest.mark.parametrize("change", ["it.getTicket = () => ({ code: 'unauthorized' })", "it.stop()"])
+def test_a_ticket_that_was_taken_before_a_logout_is_not_used(show, site, change):
+    page = show(tag("text=Hi"))
+    with page.expect_response("**/tts-ticket"):
+        button(page, "Listen").focus()
     site.ticket_reply = {"code": "unauthorized", "message": "Log in."}
-    page = show(tag() + LONG)
-    assert listen_to_the_end(page)["state"][-1] == "error"
-    page.evaluate("article.textContent = 'Another story.'")
+    page.locator("tts-speak").evaluate(f"it => void ({change})")
+    assert listen_to_the_end(page)["error"] == ["unauthorized"]
+
+
+def test_its_buttons_keep_their_names_without_labels(show, site):
+    site.csp += "; style-src 'unsafe-inline'"
+    page = show("<style>#a::part(label) { display: none }</style>" + tag("id=a") + tag("label-idle=''"))
+    expect(button(page, "Listen")).to_have_count(2)
+
+
+def test_it_follows_the_page_s_language_and_names_a_spent_month(show, site):
+    site.ticket_reply = {"code": "quota_exceeded", "budget": "subject", "period": "month", "renews_at": 1_900_000_000}
+    page = show(tag("text=Hi"))
+    listen_to_the_end(page)
+    expect(page.get_by_role("status")).to_have_text(re.compile(r"^This month's .* It returns on March 1\d\.$"))
+    page.evaluate("document.documentElement.lang = 'es-MX'")
+    expect(button(page, "Escuchar")).to_be_visible()
+    expect(page.get_by_role("status")).to_contain_text("de marzo")
+
+
+def test_it_says_why_it_waits_for_a_restart(show, site):
+    page = show(tag("text=Hi"))
+    with scripted_relay(site, [error("restarting", True)]):
+        button(page, "Listen").click()
+        expect(page.get_by_role("status")).to_contain_text("Trying again")
+        button(page, "Stop").click()
     expect(page.get_by_role("status")).to_be_empty()
 
 
-def test_an_article_that_is_marked_up_added_to_or_drawn_again_goes_on(show):
-    page = show(tag() + LONG)
-    button(page, "Listen").click()
-    expect(button(page, "Pause")).to_be_visible()
-    page.evaluate("article.innerHTML = article.innerHTML.replace('sentence', '<mark>sentence</mark>') + 'More.'")
-    page.evaluate("article.replaceWith(article.cloneNode(true))")
-    assert "idle" not in page.evaluate("seen.state")
+def test_it_marks_its_article_and_reports_words(show, site):
+    page = show(f"{tag()}<p id=article>One <b>bo</b>ld word. Two.</p>")
+    announced = segment("One bold word. Two.", "One bold word.", "Two.")
+    events = [announced, words(announced, 0, 0.05, 50, 51), audio(noise(60 * 8000, 1)), USAGE, FINISH]
+    with scripted_relay(site, events, rate=8000):
+        begin_to_listen(page)
+        wait_until(lambda: marked(page) == [["One bold word."], ["bold"]], 30)
+    assert page.evaluate("seen.word") == ["One", "bold"]
+    button(page, "Stop").click()
+    assert marked(page) == [[], []]
+
+
+def test_select_and_skip_choose_what_is_read(show):
+    article = "<div id=article><h1>Title</h1><p>By Ann<nav>Kept <i class=x>not</i> menu</nav><p class=x>No</div>"
+    page = show(tag("for=article select='h1, nav' skip=.x") + article)
+    assert listen_to_the_end(page)["sentence"] == ["Title", "Kept menu"]
+    for wrong in ("h2", "h1 >> ["):
+        page.locator("tts-speak").evaluate("(it, wrong) => it.setAttribute('select', wrong)", wrong)
+        assert "the select attribute" in listen_to_the_end(page)["error"][-1]
 
 
 def test_a_double_click_is_one_click(show, site):
@@ -206,7 +189,6 @@ def test_a_wrong_attribute_is_named_in_the_console(show, tab):
         element.evaluate(script, [name, value])
         assert f"{name} attribute" in lines[-1]
     element.evaluate("it => { it.removeAttribute('text'); it.setAttribute('for', 'nothing'); }")
-    page.evaluate("seen.state = []")
     assert listen_to_the_end(page)["error"][-1] == "<tts-speak>: the for attribute names no element."
 
 

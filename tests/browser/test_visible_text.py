@@ -152,8 +152,9 @@ def blank(chromium, service):
 def reduced(page, function, html):
     script = """async ([name, html]) => {
         const reduce = await import("/static/element/reduce.js");
+        const { visibleTree } = await import("/static/element/visible.js");
         document.body.setHTMLUnsafe(html);
-        return reduce[name](document.getElementById("article"));
+        return reduce[name](visibleTree(document.getElementById("article")));
     }"""
     return page.evaluate(script, [function, STYLES + html])
 
@@ -181,4 +182,4 @@ def test_markdown_keeps_its_lines_and_skips_hidden_text(blank):
 
 def test_addresses_and_styling_stay_in_the_page(blank):
     html = "<p id=article><a class='mt-2 bold' href='/doc?token=7' data-id=9>Link</a><img src='data:,7'></p>"
-    assert reduced(blank, "visibleHtml", html) == "<a>Link</a><img></img>"
+    assert reduced(blank, "visibleHtml", html) == '<a href="">Link</a><img></img>'

@@ -1,0 +1,113 @@
+"""What <tts-speak> does when the text that it reads changes."""
+
+import uuid
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.element import LONG, begin_to_listen, button, listen_to_the_end, tag
+from tests.browser.scripted import audio, scripted_relay, segment
+from tests.browser.sound import noise
+from tests.browser.waiting import until
+
+WORDS = "Here is a sentence that lasts for a while. " * 200
+SLOT = "<x-a id=host><template shadowrootmode=open>{}<p id=article><slot></slot></p></template>{}</x-a>"
+TABS = (
+    "<style>:checked ~ .one, :not(:checked) + .one + .two { display: none }</style>"
+    f"<div id=article><input type=checkbox id=other><p class=one>{WORDS}<p class=two>Another story.</div>"
+)
+GONE = {
+    "text attribute": (tag() + LONG, "document.querySelector('tts-speak').setAttribute('text', 'Other.')"),
+    "for attribute": (tag() + LONG, "document.querySelector('tts-speak').setAttribute('for', 'other')"),
+    "another element": (tag() + LONG, "article.outerHTML = '<p id=article>Another story.'"),
+    "another text": (tag() + LONG, "article.firstChild.data = 'Another story.'"),
+    "removed": (tag() + LONG, "article.remove()"),
+    "removed with the button": (f"<div id=view>{tag()}{LONG}</div>", "view.remove()"),
+    "shadow root": (
+        f"{tag()}<div id=article><x-a id=host><template shadowrootmode=open>{WORDS}</template></x-a></div>",
+        "host.shadowRoot.textContent = 'Another story.'",
+    ),
+    "text box": (f"{tag()}<textarea id=article>{WORDS}</textarea>", "article.value = 'Another story.'"),
+    "slot": (SLOT.format(tag(), WORDS), "host.textContent = 'Another story.'"),
+    "tab": (tag() + TABS, "other.checked = true"),
+    "dialog": (f"<dialog id=view open>{tag()}{LONG}</dialog>", "view.close()"),
+    "dialog with a text attribute": ("<dialog id=view open>" + tag(f"text='{WORDS}'"), "view.close()"),
+    "hidden view": (f"{tag()}<div id=view>{LONG}</div>", "view.hidden = true"),
+    "invisible view": (f"<div id=view>{tag()}{LONG}</div>", "view.style.visibility = 'hidden'"),
+    "collapsed view": (f"<div id=view>{tag()}{LONG}</div>", "view.style = 'height: 0; overflow: hidden'"),
+    "folded": (f"<details id=view open>{tag()}{LONG}</details>", "view.open = false"),
+}
+STAYS = {
+    "a digit": ("<p id=article>OK <b id=time>12:01</b>", "time.textContent = '12:02'"),
+    "a timestamp": ("<p id=article>See you soon. <b id=time>just now</b>", "time.textContent = '1 minute ago'"),
+    "marked up": (LONG, "article.innerHTML = article.innerHTML.replaceAll('sentence', '<a>sentence</a>')"),
+    "added to": ("<p id=article>Hi.", "article.append(' And a great deal more than there was at first.')"),
+    "drawn again": (LONG, "article.replaceWith(article.cloneNode(true))"),
+    "hidden text": (f"<div id=article>Hi.<p id=away hidden>{WORDS}</div>", "away.remove()"),
+    "hidden all along": ("<p id=article hidden>Hi.", "article.title = 'A summary'"),
+    "a button that shows on hover": (LONG, "document.querySelector('tts-speak').hidden = true"),
+}
+
+
+@pytest.mark.parametrize(("html", "change"), GONE.values(), ids=GONE)
+def test_it_stops_when_its_text_is_gone(show, site, html, change):
+    site.csp += "; style-src 'unsafe-inline'"
+    page = show(html)
+    begin_to_listen(page)
+    page.evaluate(f"void ({change})")
+    until(page, "seen.state.at(-1) === 'idle'")
+
+
+@pytest.mark.parametrize(("html", "change"), STAYS.values(), ids=STAYS)
+def test_it_goes_on_while_the_text_is_much_the_same(show, site, tab, html, change):
+    tab.clock.install()
+    page = show(tag() + html)
+    with scripted_relay(site, [segment("Hi."), audio(noise(80_000, 1))], rate=8000):
+        begin_to_listen(page)
+        page.evaluate(f"void ({change})")
+        page.clock.run_for(3000)
+        assert "idle" not in page.evaluate("seen.state")
+
+
+def test_other_text_clears_an_error(show, site):
+    site.ticket_reply = {"code": "unauthorized", "message": "Log in."}
+    page = show(tag() + LONG)
+    assert listen_to_the_end(page)["state"][-1] == "error"
+    page.evaluate("article.textContent = 'Another story.'")
+    expect(page.get_by_role("status")).to_be_empty()
+
+
+def post(likes="12 likes", heard="This part is covered today.", rest="But this part has to wait until tomorrow."):
+    return f"{tag()}<div id=article><p id=likes>{likes}<p>{heard}<p>{rest}</div>"
+
+
+@pytest.fixture
+def spent(show, site):
+    """A page whose budget ran out before the last paragraph, and has been renewed."""
+    site.claims = {"subject": uuid.uuid4().hex, "daily_chars": 40}
+    page = show(post())
+    assert listen_to_the_end(page)["sentence"] == ["12 likes", "This part is covered today."]
+    site.claims = {}
+    page.evaluate("seen.sentence = []")
+    return page
+
+
+def test_the_place_outlasts_a_counter(spent):
+    spent.evaluate("likes.textContent = '1300 likes'")
+    assert listen_to_the_end(spent)["sentence"] == ["But this part has to wait until tomorrow."]
+
+
+def test_the_place_outlasts_a_reload_until_the_rest_is_heard_and_holds_no_text(spent, show):
+    assert "covered" not in spent.evaluate("JSON.stringify(localStorage)")
+    changed = post(likes="Ann and 13 likes")
+    assert listen_to_the_end(show(changed))["sentence"] == ["But this part has to wait until tomorrow."]
+    assert len(listen_to_the_end(show(changed))["sentence"]) == 3
+
+
+def test_a_place_skips_nothing_that_was_not_heard(spent, show):
+    assert len(listen_to_the_end(show(post(heard="Something else was written here instead.")))["sentence"]) == 3
+
+
+def test_stop_forgets_the_place(spent, show):
+    button(spent, "Listen").press("Escape")
+    assert len(listen_to_the_end(show(post()))["sentence"]) == 3
