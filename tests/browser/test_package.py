@@ -9,7 +9,7 @@ import tarfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.waiting import until
+from tests.browser.waiting import marked, until
 from tests.browser.website import PAGES
 from tests.support.processes import ROOT, Process, environment, free_port, need, wait_until
 from ticketsvc.protocol.limits import TEST_VOICE
@@ -102,8 +102,13 @@ def test_the_example_type_checks_builds_and_speaks(app, service, metered):
         }""")
         metered.get_by_role("button", name="Speak").click()
         until(metered, "shown.has('Each sentence shows as you hear it.') && shown.has('') && secondsOfSound > 0.3")
+
+        metered.get_by_label("Text").fill("On and on it goes. " * 200)
+        metered.get_by_role("button", name="Speak").click()
+        wait_until(lambda: marked(metered)[0] == ["On and on it goes."], 30)
         metered.get_by_role("button", name="Listen").click()
-        expect(metered.locator("tts-speak")).to_have_attribute("state", "idle")
+        assert metered.locator("output").text_content() == ""
+        until(metered, "document.querySelector('tts-speak').state === 'idle'")
 
 
 def test_the_hook_under_strict_mode(app, service, tab):
@@ -118,6 +123,10 @@ def test_the_hook_under_strict_mode(app, service, tab):
         until(tab, "window.greeting")
         assert tab.evaluate("greeting.then((outcome) => [outcome, mounts, tickets])") == ["finished", 2, 1]
 
+        tab.evaluate("hook.prepare()")
+        tab.evaluate("voice => render({ voice })", TEST_VOICE)
+        assert tab.evaluate("hook.speak('With a new getTicket.').then(() => tickets)") == 3
+
         tab.evaluate("window.speak = hook.speak, render({ voice: '' })")
         assert tab.evaluate("speak('The latest options count.')") == "failed"
         expect(tab.locator("main")).to_have_text("idle invalid_request")
@@ -126,4 +135,4 @@ def test_the_hook_under_strict_mode(app, service, tab):
         expect(tab.locator("main")).to_have_text("speaking")
         assert tab.evaluate("hook.speak === speak")
         assert tab.evaluate("root.unmount(), outcome") == "stopped"
-        assert tab.evaluate("speak('Too late.').then((outcome) => [outcome, tickets])") == ["stopped", 3]
+        assert tab.evaluate("speak('Too late.').then((outcome) => [outcome, tickets])") == ["stopped", 5]
