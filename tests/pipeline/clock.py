@@ -5,6 +5,8 @@ import selectors
 import time
 from unittest import mock
 
+from cachetools import TTLCache
+
 
 class _JumpingSelector(selectors.SelectSelector):
     now = 1_000.0
@@ -17,8 +19,15 @@ class _JumpingSelector(selectors.SelectSelector):
 
 def run_on_virtual_time(main):
     selector = _JumpingSelector()
+
+    def now():
+        return selector.now
+
+    # TTLCache bound the real clock as a default argument when it was imported.
+    cache_defaults = tuple(now if each is time.monotonic else each for each in TTLCache.__init__.__defaults__)
     with (
-        mock.patch.object(time, "monotonic", lambda: selector.now),
+        mock.patch.object(time, "monotonic", now),
+        mock.patch.object(TTLCache.__init__, "__defaults__", cache_defaults),
         asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(selector)) as runner,
     ):
         return runner.run(main)
