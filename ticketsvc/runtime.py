@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ssl
 from collections.abc import AsyncIterator
 
 import httpx
@@ -13,14 +14,12 @@ from ticketsvc.billing.account import Account
 from ticketsvc.billing.meter import Meter
 from ticketsvc.config.settings import Settings
 from ticketsvc.plumbing.background import Background
-from ticketsvc.providers.connection import STOP_SECONDS
-from ticketsvc.providers.endpoint import RealtimeEndpoint
-from ticketsvc.providers.http import ProviderHttp
-from ticketsvc.providers.http_lanes import HttpLanes
-from ticketsvc.providers.keys import provider_keys
-from ticketsvc.providers.voices import VoiceList
+from ticketsvc.protocol.voice import VoiceSettings
+from ticketsvc.providers.assembly import provider_for
+from ticketsvc.providers.catalog import Configured, configure
+from ticketsvc.providers.voice_catalog import VoiceCatalog
 from ticketsvc.readings.library import Library
-from ticketsvc.scheduling.scheduler import Scheduler
+from ticketsvc.scheduling.router import Router
 from ticketsvc.speech.buffers import Buffers
 from ticketsvc.speech.cache import Cache
 from ticketsvc.speech.synthesizer import Synthesizer
@@ -29,10 +28,11 @@ from ticketsvc.store.database import WAIT_SECONDS, Database
 from ticketsvc.telemetry.metrics import Metrics
 
 _MIB = 1024 * 1024
+_LAST_PIECE_SECONDS = 3
 
 
 class Runtime:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, configured: list[Configured], tls: ssl.SSLContext) -> None:
         self.settings = settings
         self.metrics = Metrics()
         self.database = Database(settings.database_url)
@@ -41,18 +41,19 @@ class Runtime:
         self.meter = Meter(settings, self.database, self.metrics, self.alerts)
         self.buffers = Buffers(settings.buffer_mb * _MIB, settings.session_buffer_mb * _MIB)
 
-        tls = httpx.create_ssl_context()
-        self.http = ProviderHttp(settings, tls, provider_keys(settings.provider_keys, settings.http_requests_per_key))
-        self.scheduler = Scheduler(
-            settings, RealtimeEndpoint.of(settings, tls), HttpLanes(self.http), self.database, self.metrics
-        )
-        self.synthesizer = Synthesizer(self.scheduler, Cache(settings.cache_mb * _MIB), self.buffers)
-        self.voices = VoiceList(self.http, settings.voice_pages_per_minute)
+        providers = [provider_for(each, settings, tls, self.database) for each in configured]
+        self.router = Router(providers, settings, self.metrics)
+        self.synthesizer = Synthesizer(self.router, Cache(settings.cache_mb * _MIB), self.buffers)
+        self.voices = VoiceCatalog(settings.voice_names, configured)
         self.readings = Library(self.meter, self.synthesizer)
 
     async def admit(self, claims: Claims, guest: Guest) -> Account:
         """Spends the ticket. The caller must call `gate.leave`, whether or not this succeeds."""
         return Account(self.meter, claims, await self.gate.admit(claims, guest))
+
+    def warm(self, voice: VoiceSettings) -> None:
+        """Gets the voice's provider ready to speak in it, if that costs nothing."""
+        self.router.warm(voice)
 
     async def drain(self, seconds: float | None = None) -> None:
         """A segment whose listener has left gets the same time as any other, so that its connection ends in order."""
@@ -65,28 +66,30 @@ class Runtime:
     @contextlib.asynccontextmanager
     async def running(cls, settings: Settings) -> AsyncIterator["Runtime"]:
         await asyncio.to_thread(_migrate, settings.database_url)
-        runtime, upkeep = cls(settings), Background()
-        lease = runtime.scheduler.pool.lease
+        tls = httpx.create_ssl_context()
+        configured = await asyncio.to_thread(configure, settings, tls)
+        runtime, upkeep = cls(settings, configured, tls), Background()
         try:
             await runtime.gate.directory.refresh()
             upkeep.spawn(runtime.gate.directory.maintain())
             upkeep.spawn(runtime.alerts.maintain())
-            upkeep.spawn(lease.maintain())
-            upkeep.spawn(runtime.http.prepare())
+            for each in configured:
+                upkeep.spawn(each.engine.prepare())
+            await runtime.voices.start()
             upkeep.spawn(pruning.maintain(runtime.database, settings.ledger_days))
             runtime.readings.start()
             yield runtime
         finally:
             await runtime.drain()
             await runtime.readings.close()
-            await asyncio.gather(runtime.scheduler.close(), runtime.synthesizer.tasks.wait(STOP_SECONDS))
+            await asyncio.gather(runtime.router.close(), runtime.synthesizer.tasks.wait(_LAST_PIECE_SECONDS))
             await runtime.synthesizer.tasks.wait(0.1)
             await runtime.synthesizer.tasks.cancel()
             await upkeep.cancel()
-            await asyncio.gather(runtime.meter.settling.wait(WAIT_SECONDS), lease.release())
+            await runtime.meter.settling.wait(WAIT_SECONDS)
             await runtime.meter.settling.cancel()
             runtime.voices.close()
-            await runtime.http.close()
+            await asyncio.gather(*(each.engine.close() for each in configured))
             await runtime.database.close()
 
 

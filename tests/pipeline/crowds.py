@@ -48,7 +48,9 @@ async def flushers(world, rng, carried):
 
 async def flood(world, rng, carried):
     """Only the reader counts, among more short answers than can be spoken."""
-    answers = (world.flushes(sentence(rng.uniform(2, 8)), at=rng.uniform(5, 35)) for _ in range(round(5 * carried) + 20))
+    answers = (
+        world.flushes(sentence(rng.uniform(2, 8)), at=rng.uniform(5, 35)) for _ in range(round(5 * carried) + 20)
+    )
     return (await asyncio.gather(world.reads(article(rng, 45)), *answers))[:1]
 
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from bench import prose
-from tests.pipeline.provider import Provider
+from tests.pipeline.kitta import Kitta
 from tests.pipeline.world import VOICE, article, sentence, simulate
 from ticketsvc.errors import Code
 
@@ -26,7 +26,7 @@ def readers(provider, count, apart, seed, **settings):
 @SEEDS
 @pytest.mark.parametrize(("count", "apart", "pace"), [(20, 2, 4), (6, 8, 1)])
 def test_a_crowd_of_readers_starts_soon_and_hears_no_gap(count, apart, pace, seed):
-    people = readers(Provider(pace=pace), count, apart, seed)
+    people = readers(Kitta(pace=pace), count, apart, seed)
     assert max(person.wait for person in people) < 4
     assert max(person.gaps for person in people) < GAPLESS
     assert max(person.furthest_ahead for person in people) < 32
@@ -36,7 +36,7 @@ def test_a_crowd_of_readers_starts_soon_and_hears_no_gap(count, apart, pace, see
     ("count", "apart", "pace", "overflow"), [(40, 1, 4, "http"), (12, 2.5, 1, "http"), (16, 2, 4, "off")]
 )
 def test_under_overload_newcomers_wait_and_learn_a_place_that_only_falls(count, apart, pace, overflow):
-    provider = Provider(pace=pace)
+    provider = Kitta(pace=pace)
     people = readers(provider, count, apart, 0, overflow=overflow)
     assert max(person.gaps for person in people) < GAPLESS
     refused = [person for person in people if person.error]
@@ -55,7 +55,7 @@ def test_a_slight_overload_that_lasts_gives_no_gap():
     async def scenario(world):
         return await asyncio.gather(*(world.reads(text, at=2 * n, subject=str(n)) for n, text in enumerate(texts)))
 
-    assert max(person.gaps for person in simulate(scenario, Provider(), seed=4)) < GAPLESS
+    assert max(person.gaps for person in simulate(scenario, Kitta(), seed=4)) < GAPLESS
 
 
 def test_overload_is_seen_in_a_script_of_several_bytes_to_a_character():
@@ -67,14 +67,14 @@ def test_overload_is_seen_in_a_script_of_several_bytes_to_a_character():
         await world.flushes(texts[0][:50])
         return await asyncio.gather(*(world.reads(text, at=n) for n, text in enumerate(texts)))
 
-    assert max(person.gaps for person in simulate(scenario, Provider(pace=1), overflow="off")) < GAPLESS
+    assert max(person.gaps for person in simulate(scenario, Kitta(pace=1), overflow="off")) < GAPLESS
 
 
 @SEEDS
 @pytest.mark.parametrize("pace", [1, 4])
 @pytest.mark.parametrize("first", [0.6, 5])
 def test_a_lone_listener_hears_no_gap_and_never_uses_http(pace, first, seed):
-    provider, text = Provider(pace=pace), f"{sentence(first)} {article(random.Random(seed))}"
+    provider, text = Kitta(pace=pace), f"{sentence(first)} {article(random.Random(seed))}"
     person = simulate(lambda world: world.reads(text), provider, seed)
     assert (person.gaps < GAPLESS, provider.routes(), provider.spells(text, person.audio)) == (True, {"realtime"}, True)
     assert person.furthest_ahead < 22
@@ -87,7 +87,7 @@ def test_the_look_ahead_that_a_page_sets_holds_under_contention():
         crowd = (world.reads(article(rng), at=n, subject=str(n)) for n in range(12))
         return await asyncio.gather(world.reads(" ".join(sentence(3) for _ in range(20)), seconds_ahead=2), *crowd)
 
-    thrifty, *others = simulate(scenario, Provider())
+    thrifty, *others = simulate(scenario, Kitta())
     assert thrifty.furthest_ahead < 9 < max(person.furthest_ahead for person in others)
 
 
@@ -100,7 +100,7 @@ def test_chat_users_start_within_three_times_the_providers_delay(seed):
         await world.flushes(sentence(4))
         return await asyncio.gather(*(world.reads(f"{sentence(5)} {sentence(5)}", at=at) for at in times))
 
-    people = simulate(scenario, Provider(), seed)
+    people = simulate(scenario, Kitta(), seed)
     assert sorted(person.wait for person in people)[-3] < 3
     assert max(person.gaps for person in people) < GAPLESS
 
@@ -113,7 +113,7 @@ def test_a_flood_of_short_answers_gives_a_listener_no_gap(overflow):
         flood = (world.flushes(sentence(rng.uniform(2, 8)), at=rng.uniform(5, 40)) for _ in range(120))
         return await asyncio.gather(world.reads(article(rng, 45)), *flood)
 
-    assert simulate(scenario, Provider(), overflow=overflow)[0].gaps < GAPLESS
+    assert simulate(scenario, Kitta(), overflow=overflow)[0].gaps < GAPLESS
 
 
 @pytest.mark.parametrize("pace", [1, 4])
@@ -125,7 +125,7 @@ def test_a_subject_with_many_sessions_gets_one_share(pace):
         modest = (world.flushes(sentence(2), at=10 + 4 * n, subject="modest") for n in range(6))
         return (await asyncio.gather(*greedy, *modest))[-6:]
 
-    assert max(person.wait for person in simulate(scenario, Provider(pace=pace), overflow="off")) < 2.7 + 2 / pace
+    assert max(person.wait for person in simulate(scenario, Kitta(pace=pace), overflow="off")) < 2.7 + 2 / pace
 
 
 def test_a_client_that_flushes_each_word_keeps_no_reader_out():
@@ -135,7 +135,7 @@ def test_a_client_that_flushes_each_word_keeps_no_reader_out():
         words = world.flushes(*(f"W{n} " for n in range(400)), leaves_after=50)
         return (await asyncio.gather(words, *(world.reads(article(rng, 30), at=5 + 2 * n) for n in range(3))))[1:]
 
-    people = simulate(scenario, Provider(), overflow="off")
+    people = simulate(scenario, Kitta(), overflow="off")
     assert ({person.error for person in people}, max(person.wait for person in people) < 4) == ({None}, True)
 
 
@@ -148,7 +148,7 @@ def test_stopping_and_playing_again_takes_the_idle_connection():
         await other
         return again
 
-    assert simulate(scenario, Provider(pace=1), overflow="off").wait < 1.2
+    assert simulate(scenario, Kitta(pace=1), overflow="off").wait < 1.2
 
 
 def test_starting_and_leaving_with_new_settings_costs_others_little():
@@ -165,11 +165,11 @@ def test_starting_and_leaving_with_new_settings_costs_others_little():
             ]
             for n, voice in enumerate(voices if is_pestered else ()):
                 asyncio.get_running_loop().call_later(
-                    n / 2, world.scheduler.warming.wish, voice._replace(speed=0.5 + n / 200)
+                    n / 2, world.router.warm, voice._replace(model_id=f"first/{voice.model_id}", speed=0.5 + n / 200)
                 )
             return (await asyncio.gather(*(world.flushes(sentence(3), at=2 * n) for n in range(20)), *pests))[:20]
 
-        return sum(person.wait for person in simulate(scenario, Provider(), overflow="off")) / 20
+        return sum(person.wait for person in simulate(scenario, Kitta(), overflow="off")) / 20
 
     assert waits(is_pestered=True) < 1.15 * waits(is_pestered=False)
 
@@ -182,7 +182,7 @@ def test_a_rare_voice_is_served_in_a_crowd():
         rare = (world.flushes(sentence(2), at=20 * n + 10, voice=VOICE._replace(speed=1.5)) for n in range(2))
         return await asyncio.gather(*crowd, *rare)
 
-    provider = Provider()
+    provider = Kitta()
     assert {person.error for person in simulate(scenario, provider, overflow="off")} == {None}
     assert provider.connects <= 3 + 2 * 2
 
@@ -193,13 +193,13 @@ def test_anonymous_visitors_and_background_work_wait_behind_apps():
         background = (world.flushes(sentence(4), is_background=True) for _ in range(5))
         return await asyncio.gather(world.flushes(sentence(4), at=5), *visitors, *background)
 
-    customer, *others = simulate(scenario, Provider(), overflow="off")
+    customer, *others = simulate(scenario, Kitta(), overflow="off")
     assert customer.wait < 3.3 < sorted(person.wait for person in others[:20])[10]
     assert min(person.wait for person in others[20:]) > sorted(person.wait for person in others[:20])[-3]
 
 
 def test_speech_goes_on_over_http_while_realtime_is_down_and_returns_by_itself():
-    provider, text = Provider(is_realtime_up=False), article(random.Random(0))
+    provider, text = Kitta(is_realtime_up=False), article(random.Random(0))
 
     async def scenario(world):
         person = await world.reads(text)
@@ -213,29 +213,29 @@ def test_speech_goes_on_over_http_while_realtime_is_down_and_returns_by_itself()
 
 
 def test_the_http_limit_is_learnt_from_429s():
-    provider = Provider(http_limit=2, is_realtime_up=False)
+    provider = Kitta(http_limit=2, is_realtime_up=False)
 
     async def scenario(world):
         people = await asyncio.gather(*(world.flushes(sentence(2)) for _ in range(4)))
-        assert world.scheduler.http.capacity == 2
+        assert world.limits()[1] == 2
         return people + await asyncio.gather(*(world.flushes(sentence(2)) for _ in range(8)))
 
     assert {person.error for person in simulate(scenario, provider)} == {None}
 
 
 def test_a_limit_that_is_met_before_any_connection_is_ready_is_no_outage():
-    provider = Provider(connections=1, limit_status=403, greeting=0.3)
+    provider = Kitta(connections=1, limit_status=403, greeting=0.3)
 
     async def scenario(world):
         people = await asyncio.gather(*(world.flushes(sentence(2)) for _ in range(3)))
-        return {person.error for person in people}, world.scheduler.pool.keys[0].limit
+        return {person.error for person in people}, world.limits()[0]
 
     assert simulate(scenario, provider, overflow="off") == ({None}, 1)
 
 
 @pytest.mark.parametrize("status", [429, 503])
 def test_an_outage_is_not_learnt_as_a_limit(status):
-    provider = Provider()
+    provider = Kitta()
 
     async def scenario(world):
         await world.flushes(sentence(2))
@@ -243,7 +243,7 @@ def test_an_outage_is_not_learnt_as_a_limit(status):
         await asyncio.gather(*(world.flushes(sentence(2), at=n // 4 * 4) for n in range(120)))
         provider.refusal = None
         await asyncio.sleep(11)
-        return [key.limit for key in (*world.scheduler.pool.keys, *world.scheduler.http.keys)]
+        return world.limits()
 
     assert simulate(scenario, provider) == [3, 8]
 
@@ -258,7 +258,7 @@ def test_listeners_who_never_play_keep_nobody_out():
             task.cancel()
         return newcomer
 
-    assert simulate(scenario, Provider(pace=1)).wait < 4
+    assert simulate(scenario, Kitta(pace=1)).wait < 4
 
 
 def test_claiming_to_have_audio_in_hand_jumps_no_queue():
@@ -269,14 +269,14 @@ def test_claiming_to_have_audio_in_hand_jumps_no_queue():
         jumpers = (world.reads(article(rng), at=30, says_heard=lambda heard: heard - 0.01) for _ in range(10))
         return (await asyncio.gather(*honest, *jumpers))[:5]
 
-    assert max(person.gaps for person in simulate(scenario, Provider(pace=1))) < GAPLESS
+    assert max(person.gaps for person in simulate(scenario, Kitta(pace=1))) < GAPLESS
 
 
 def test_overload_is_seen_in_clients_that_flush_just_ahead_of_playback():
     async def scenario(world):
         return await asyncio.gather(*(world.trickles([sentence(6) for _ in range(10)], at=3 * n) for n in range(14)))
 
-    people = simulate(scenario, Provider(), overflow="off")
+    people = simulate(scenario, Kitta(), overflow="off")
     assert (max(person.gaps for person in people) < 1, max(len(person.positions) for person in people) > 0) == (
         True,
         True,
@@ -285,5 +285,5 @@ def test_overload_is_seen_in_clients_that_flush_just_ahead_of_playback():
 
 @pytest.mark.parametrize("status", [400, 402, 403, 429, 500, 503])
 def test_an_http_route_that_refuses_fails_nobody_whom_a_connection_can_serve(status):
-    people = readers(Provider(http_refusal=status), 8, 2, 0)
+    people = readers(Kitta(http_refusal=status), 8, 2, 0)
     assert {person.error for person in people} == {None}

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.pipeline.provider import Provider
+from tests.pipeline.kitta import Kitta
 from tests.pipeline.world import VOICE, article, sentence, simulate
 from ticketsvc.errors import Code
 
@@ -13,7 +13,7 @@ from ticketsvc.errors import Code
 @pytest.mark.parametrize("seed", range(12))
 def test_any_mix_of_listeners_hears_its_own_text_and_the_ledger_matches_the_bill(seed):
     rng = random.Random(seed)
-    provider = Provider(
+    provider = Kitta(
         connections=rng.randint(1, 3),
         http_limit=rng.randint(1, 8),
         pace=rng.choice([1, 4, 50]),
@@ -52,7 +52,7 @@ def test_any_mix_of_listeners_hears_its_own_text_and_the_ledger_matches_the_bill
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_crowd_pays_for_a_long_text_once_however_it_comes_and_goes(seed):
-    rng, provider = random.Random(seed), Provider()
+    rng, provider = random.Random(seed), Kitta()
     text = article(rng, 90)
 
     async def scenario(world):
@@ -69,7 +69,7 @@ def test_a_crowd_pays_for_a_long_text_once_however_it_comes_and_goes(seed):
 
 
 def test_a_text_that_is_narrated_again_is_free_however_it_was_cut_and_however_little_is_left():
-    rng, provider = random.Random(0), Provider()
+    rng, provider = random.Random(0), Kitta()
     text = article(rng)
 
     async def scenario(world):
@@ -84,7 +84,7 @@ def test_a_text_that_is_narrated_again_is_free_however_it_was_cut_and_however_li
 
 
 def test_long_texts_that_are_abandoned_cost_little_and_hold_nobody_up():
-    rng, provider = random.Random(0), Provider(pace=1)
+    rng, provider = random.Random(0), Kitta(pace=1)
 
     async def scenario(world):
         for _ in range(3):
@@ -96,7 +96,7 @@ def test_long_texts_that_are_abandoned_cost_little_and_hold_nobody_up():
 
 
 def test_a_provider_that_keeps_losing_audio_is_left_alone_for_a_while():
-    provider = Provider(losses=1)
+    provider = Kitta(losses=1)
 
     async def scenario(world):
         people = await asyncio.gather(*(world.flushes(sentence(3), at=n, subject=str(n)) for n in range(60)))
@@ -110,7 +110,7 @@ def test_a_provider_that_keeps_losing_audio_is_left_alone_for_a_while():
 
 
 def test_one_subjects_failures_pause_nobody_else():
-    provider = Provider(losses=1)
+    provider = Kitta(losses=1)
 
     async def scenario(world):
         errors = [(await world.flushes(sentence(3), subject="unlucky")).error for _ in range(3)]
@@ -121,7 +121,7 @@ def test_one_subjects_failures_pause_nobody_else():
 
 
 def test_one_text_that_keeps_failing_pauses_no_other():
-    provider, poison = Provider(losses=1), sentence(3)
+    provider, poison = Kitta(losses=1), sentence(3)
 
     async def scenario(world):
         errors = [(await world.flushes(poison)).error for _ in range(4)]
@@ -139,12 +139,12 @@ def test_a_text_whose_start_is_cached_is_still_refused_as_a_whole():
         await world.settled()
         return await world.flushes(text, subject="ada", max_chars=500)
 
-    person = simulate(scenario, Provider())
+    person = simulate(scenario, Kitta())
     assert (person.error, person.audio) == (Code.QUOTA_EXCEEDED, b"")
 
 
 def test_requests_that_the_account_cannot_afford_end_one_connection_between_them():
-    provider = Provider(longest_affordable=50)
+    provider = Kitta(longest_affordable=50)
 
     async def scenario(world):
         for _ in range(10):

@@ -4,30 +4,23 @@ import asyncio
 import contextlib
 import itertools
 import random
-import ssl
 import time
 from unittest import mock
 
-import httpx
-
 from tests.pipeline.clock import run_on_virtual_time
-from tests.pipeline.provider import BYTES_PER_SECOND, SECONDS_PER_CHAR
-from ticketsvc import Refusal, Settings
+from tests.pipeline.engine import BYTES_PER_SECOND, SECONDS_PER_CHAR
+from ticketsvc import ProviderSettings, Refusal, Settings
 from ticketsvc.access.alerts import BudgetAlerts
 from ticketsvc.access.claims import Claims
 from ticketsvc.billing.account import Account
 from ticketsvc.billing.meter import Meter
 from ticketsvc.protocol.narration import Narration
 from ticketsvc.protocol.voice import VoiceSettings
-from ticketsvc.providers import connection
-from ticketsvc.providers.endpoint import RealtimeEndpoint
-from ticketsvc.providers.http import ProviderHttp
-from ticketsvc.providers.http_lanes import HttpLanes
-from ticketsvc.providers.keys import provider_keys
-from ticketsvc.scheduling.scheduler import Scheduler
+from ticketsvc.providers.kitta import connection
+from ticketsvc.scheduling.router import Router
 from ticketsvc.speech.buffers import Buffers
 from ticketsvc.speech.cache import Cache
-from ticketsvc.speech.events import Queued, Samples, SegmentEnd
+from ticketsvc.speech.events import Queued, Samples, SegmentEnd, TimedWords
 from ticketsvc.speech.narrator import Narrator
 from ticketsvc.speech.playlist import Playlist
 from ticketsvc.speech.synthesizer import Synthesizer
@@ -73,8 +66,8 @@ class Person:
     def __init__(self, playlist):
         self.playlist = playlist
         self.audio = bytearray()
-        self.positions, self.ends = [], []
-        self.wait = self.error = None
+        self.positions, self.ends, self.words = [], [], []
+        self.wait = self.error = self.message = self.failed_after = None
         self.gaps = self.furthest_ahead = 0
         self._asked_at = self._runs_out_at = time.monotonic()
 
@@ -91,7 +84,11 @@ class Person:
                 elif not is_done():
                     await self.playlist.changed.wait()
         except Refusal as refusal:
-            self.error = refusal.code
+            self.error, self.message, self.failed_after = (
+                refusal.code,
+                refusal.message,
+                time.monotonic() - self._asked_at,
+            )
         finally:
             self.playlist.close()
 
@@ -105,28 +102,29 @@ class Person:
             self.audio += event.data
         elif isinstance(event, Queued):
             self.positions.append(event.position)
+        elif isinstance(event, TimedWords):
+            self.words += event.words
         elif isinstance(event, SegmentEnd):
             self.ends.append(event)
         self.furthest_ahead = max(self.furthest_ahead, self.in_hand + self.playlist.seconds_coming)
 
 
 class World:
-    def __init__(self, provider, **settings):
-        settings = Settings(secret="s" * 32, provider_keys="key", **settings)
-        self.provider, self.database, metrics = provider, _Database(), Metrics()
+    def __init__(self, providers, **settings):
+        listed = [ProviderSettings(**each.settings(name)) for name, each in providers.items()]
+        settings = Settings(secret="s" * 32, provider_keys="key", providers=listed, **settings)
+        self.settings, self.database, metrics = settings, _Database(), Metrics()
         self.meter = Meter(settings, self.database, metrics, BudgetAlerts(settings, self.database, metrics))
-        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        http = ProviderHttp(settings, tls, provider_keys(settings.provider_keys, settings.http_requests_per_key))
-        http._new_client = lambda: httpx.AsyncClient(
-            base_url="http://127.0.0.1", transport=httpx.MockTransport(provider.answer)
-        )
-        self.scheduler = Scheduler(
-            settings, RealtimeEndpoint.of(settings, tls), HttpLanes(http), self.database, metrics
-        )
-        self.synthesizer = Synthesizer(self.scheduler, Cache(2**30), Buffers(2**32, 2**32))
+        made = [each.provider(name, settings, self.database) for name, each in providers.items()]
+        self.router = Router(made, settings, metrics)
+        self.synthesizer = Synthesizer(self.router, Cache(2**30), Buffers(2**32, 2**32))
+
+    def limits(self):
+        return [lanes.limit for provider in self.router.status() for lanes in provider.lanes]
 
     def playlist(self, voice=VOICE, app="shop", is_background=False, **claims):
         account = Account(self.meter, Claims(app, None, **claims), None)
+        voice = voice._replace(model_id=self.settings.voice_names.resolve(voice.model_id))
         return Playlist(self.synthesizer, account, voice, is_background=is_background)
 
     async def flushes(self, *texts, at=0, leaves_after=None, **options):
@@ -174,7 +172,8 @@ class World:
         await self.synthesizer.tasks.wait(300)
         await self.meter.settling.wait(10)
         sql = self.database.sql
-        assert not (self.scheduler.waiting or self.scheduler.running or self.synthesizer.buffers.total)
+        assert not any(each.waiting or each.running for each in self.router.schedulers.values())
+        assert not self.synthesizer.buffers.total
         assert not sql.rows("SELECT * FROM ledger WHERE outcome = 'reserved'")
         characters = sql.value("SELECT coalesce(sum(characters), 0) FROM ledger")
         assert characters == sql.value("SELECT coalesce(sum(characters), 0) FROM daily_totals WHERE app = ''")
@@ -182,22 +181,24 @@ class World:
 
 
 def simulate(scenario, provider, seed=0, **settings):
-    """Runs `scenario(world)`, and returns its result. A bug in a callback or a task fails it."""
+    """Runs `scenario(world)` on a provider, or on several by name. A bug in a callback or a task fails it."""
+    providers = provider if isinstance(provider, dict) else {"first": provider}
 
     async def main():
-        world, bugs = World(provider, **settings), []
+        world, bugs = World(providers, **settings), []
         asyncio.get_running_loop().set_exception_handler(lambda loop, context: bugs.append(context))
-        leasing = asyncio.create_task(world.scheduler.pool.lease.maintain())
         with mock.patch("ticketsvc.telemetry.logs.bug", lambda error, **_: bugs.append(error)):
             result = await asyncio.wait_for(scenario(world), 3_000)
             await world.settled()
-            await world.scheduler.close()
-        leasing.cancel()
+            await world.router.close()
         world.database.sql.close()
-        assert not bugs
+        if bugs:
+            raise bugs[0] if isinstance(bugs[0], Exception) else bugs[0]["exception"]
         return result
 
     random.seed(seed)
-    provider.rng.seed(seed)
-    with mock.patch.object(connection, "Channel", provider.channel):
+    for each in providers.values():
+        each.rng.seed(seed)
+    channel = next((each.channel for each in providers.values() if hasattr(each, "channel")), None)
+    with mock.patch.object(connection, "Channel", channel):
         return run_on_virtual_time(main())

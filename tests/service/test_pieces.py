@@ -75,7 +75,7 @@ async def test_free_actions_store_nothing(launch, database_url):
     service.provider.fail("hang", "hang", "hang")
     for number in range(3):
         await (await (await connect(service, service.key)).start()).say(f"Held {number}.")
-    await until(lambda: service.metric('provider_connections{key="1",state="busy"}') == 3)
+    await until(lambda: service.metric('provider_connections{key="1",provider="kitta",state="busy"}') == 3)
     restless = await (await connect(service, service.key)).start()
     for number in range(300):
         await (await restless.say(f"Never mind {number}.")).send("cancel")

@@ -126,7 +126,7 @@ async def test_a_ticket_for_one_voice_warms_a_connection(launch):
     service = launch()
     service.issue(voices=[TEST_VOICE, OTHER_VOICE])
     service.issue(voices=[OTHER_VOICE], speed=1.5)
-    await until(lambda: service.metric('provider_connections{key="1",state="idle"}'))
+    await until(lambda: service.metric('provider_connections{key="1",provider="kitta",state="idle"}'))
     assert (await (await session(service)).speak("Warm.", voice=OTHER_VOICE, speed=1.5)).error is None
     assert service.provider.stats()["connects"] == 1
 

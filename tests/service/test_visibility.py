@@ -77,7 +77,7 @@ async def test_metrics_count_what_happened(launch):
         "queue_wait_seconds_count": 1,
         "queue_depth": 0,
         "sessions": 0,
-        'provider_connections{key="1",state="idle"}': 1,
+        'provider_connections{key="1",provider="kitta",state="idle"}': 1,
     }
     assert {name: service.metric(name) for name in expected} == expected
     assert service.request("GET", "/metrics").status_code == 401

@@ -2,7 +2,8 @@
 
 import pytest
 
-from ticketsvc.providers.faults import Kind, Stage, from_error_event
+from ticketsvc.providers.faults import Kind
+from ticketsvc.providers.kitta.error_events import Stage, from_error_event
 
 
 @pytest.mark.parametrize(

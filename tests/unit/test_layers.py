@@ -16,7 +16,7 @@ LAYERS = [
     {"scheduling", "billing"},
     {"providers", "access"},
     {"store"},
-    {"config", "plumbing"},
+    {"config", "plumbing", "piper"},
     {"protocol"},
     {"text", "audio", "telemetry"},
     {"errors"},
@@ -60,5 +60,6 @@ def test_the_built_in_provider_shares_only_the_protocol():
         "errors",
         "plumbing",
         "audio",
+        "piper",
     }
     assert {part for part, target in parts() if target == "builtin"} == {"builtin", "commands"}

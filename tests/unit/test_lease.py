@@ -5,7 +5,7 @@ from collections import Counter
 
 from tests.support.relay import until
 from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.lease import Lease
+from ticketsvc.providers.kitta.lease import Lease
 from ticketsvc.store import schema
 from ticketsvc.store.database import Database
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from ticketsvc.providers.kitta_v1 import KittaV1
+from ticketsvc.providers.kitta.utterance import Utterance
+from ticketsvc.providers.kitta.v1 import KittaV1
 from ticketsvc.providers.lane import Billed
-from ticketsvc.providers.utterance import Utterance
 
 
 def after(*steps):

@@ -1,1 +1,1 @@
-"""Everything that talks to the provider. No other code sees a provider key."""
+"""The only code that uses a provider key. `provider.py` says what the rest of the service sees."""

@@ -1,4 +1,4 @@
-"""Stops the sending on a route that keeps failing in ways that may be billed."""
+"""Stops the sending on a kind of lane that keeps failing in ways that may be billed."""
 
 import math
 import time
@@ -20,14 +20,14 @@ class Attempt(NamedTuple):
 
 
 class Breaker:
-    """Looks at the failures since the route last worked.
+    """Looks at the failures since those lanes last worked.
 
     One listener's text or voice may be what fails, so a pause covers only what three failures have in common: a share,
     a text, or else a voice. Three that have nothing in common pause everything.
     """
 
-    def __init__(self, route: str) -> None:
-        self._route = route
+    def __init__(self, provider: str, lanes: str) -> None:
+        self._provider, self._lanes = provider, lanes
         self._failures: deque[Attempt] = deque(maxlen=32)
         self._paused_until = -math.inf
         self._pause_seconds = 0
@@ -40,7 +40,7 @@ class Breaker:
         if self._suspects(attempt) and time.monotonic() >= self._paused_until:
             self._pause_seconds = min(_LONGEST_PAUSE_SECONDS, 2 * self._pause_seconds or _FIRST_PAUSE_SECONDS)
             self._paused_until = time.monotonic() + self._pause_seconds
-            logs.warning("sending_paused", route=self._route, seconds=self._pause_seconds)
+            logs.warning("sending_paused", provider=self._provider, lanes=self._lanes, seconds=self._pause_seconds)
 
     def succeeded(self) -> None:
         self._failures.clear()

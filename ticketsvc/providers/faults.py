@@ -2,9 +2,7 @@
 
 import math
 import random
-import re
 import ssl
-from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
@@ -21,10 +19,18 @@ class Kind(Enum):
     LOST = "lost"  # the provider said nothing of what became of the text
     REJECTED = "rejected"  # the voice or another setting
     KEY_REFUSED = "key_refused"
-    NOT_ENABLED = "not_enabled"
+    NOT_ENABLED = "not_enabled"  # the account lacks this way in
     NO_CREDIT = "no_credit"
     TOO_MANY = "too_many_connections"
     SESSION_FULL = "session_full"
+
+
+class Retry(Enum):
+    """Where a piece may be tried after a fault."""
+
+    HERE = "here"  # after a pause
+    ELSEWHERE = "elsewhere"  # at once, on another key or kind of lane
+    NEVER = "never"
 
 
 class Fault(NamedTuple):
@@ -34,16 +40,31 @@ class Fault(NamedTuple):
     code: str | None = None
     """The provider's error code, if it is a plain word."""
     blames_key: bool = False
-    """It would befall any request on this key and route."""
+    """It would befall any request on this key and kind of lane."""
     blames_voice: bool = False
     is_denial: bool = False
-    """The realtime route lacks a permission, which the HTTP route may have."""
+    """This kind of lane lacks a permission, which another may have."""
     may_be_limit: bool = False
     """On a key that has other lanes in use, it is taken for the limit on their number."""
     retry_after: float = 0
 
-    def as_refusal(self) -> Refusal:
-        """For a piece that cost nothing."""
+    @property
+    def rules_out_key(self) -> bool:
+        """Whether its piece would fail again on the same key."""
+        return self.blames_key or self.kind in (Kind.KEY_REFUSED, Kind.NO_CREDIT)
+
+    @property
+    def retry(self) -> Retry:
+        if self.rules_out_key or self.kind is Kind.TOO_MANY:
+            return Retry.ELSEWHERE
+        is_final = self.kind in (Kind.REJECTED, Kind.FATAL) or self.retry_after > LONGEST_PAUSE
+        return Retry.NEVER if is_final else Retry.HERE
+
+    def as_refusal(self, *, is_billed: bool = False) -> Refusal:
+        """It tells a listener nothing of the account. Only a piece that cost nothing invites a retry."""
+        cause = "is not answering" if self == SILENT else "failed" if is_billed else "is unavailable"
+        if is_billed:
+            return Refusal(Code.PROVIDER_FAILED, f"The speech provider {cause}, and may have billed this segment.")
         if self.kind is Kind.REJECTED:
             return Refusal(
                 Code.INVALID_REQUEST,
@@ -51,66 +72,11 @@ class Fault(NamedTuple):
             )
         if self.kind is Kind.FATAL:
             return Refusal(Code.PROVIDER_FAILED, "The speech provider could not speak this segment.")
-        return Refusal(Code.PROVIDER_UNAVAILABLE, "The speech provider is unavailable. Try again shortly.")
-
-
-class Stage(Enum):
-    """How far a connection had come when an error event arrived."""
-
-    UNAUTHENTICATED = "unauthenticated"
-    STARTING = "starting"
-    FIRST_PIECE = "first piece"
-    LATER_PIECE = "later piece"
+        return Refusal(Code.PROVIDER_UNAVAILABLE, f"The speech provider {cause}. Try again shortly.")
 
 
 ALL_KEYS_RESTING = Fault(Kind.KEY_REFUSED, "every key is resting", blames_key=True)
 SILENT = Fault(Kind.LOST, "did not answer in time")
-
-# The provider documents no error codes, so these match the words that such codes are made of.
-_VOICE = re.compile(r"voice|model")
-_NOT_ENABLED = re.compile(r"not.(enabled|activated|entitled)|disabled")
-_TOO_MANY = re.compile(r"concurren|limit|too.many")
-_SESSION_FULL = re.compile(r"session|limit|exceed|too.(many|long)|maximum")
-_NO_CREDIT = re.compile(r"quota|credit|balance|payment|funds")
-_DENIED = re.compile(r"permission|forbidden|denied")
-_KEY_REFUSED = re.compile(r"unauthori|authenticat|auth_|api_?key|invalid_(key|token)")
-
-
-def from_error_event(code: str, message: str, *, retryable: bool, stage: Stage, echoes: Iterable[str]) -> Fault:
-    """`echoes` are the strings that a listener chose. The message may repeat them, and they must decide nothing."""
-    names_voice = bool(_VOICE.search(f"{code} {message}".lower()))
-    for echo in echoes:
-        message = re.sub(rf"(?<![\w-]){re.escape(echo)}(?![\w-])", "", message)
-    code, words = code.lower(), f"{code} {message}".lower()
-    is_opening = stage in (Stage.UNAUTHENTICATED, Stage.STARTING)
-    # Once the provider has read a request, an error may be about that request alone.
-    is_about_key = stage is Stage.UNAUTHENTICATED
-    may_be_full = stage is Stage.LATER_PIECE and not (retryable or names_voice)
-    if _NO_CREDIT.search(code) and "concurren" not in words and not (may_be_full and "session" in words):
-        return Fault(Kind.NO_CREDIT, "out of credit", blames_key=is_about_key)
-    if may_be_full and _SESSION_FULL.search(words):
-        return Fault(Kind.SESSION_FULL, "would speak no more on this connection")
-    if not names_voice:
-        if _NOT_ENABLED.search(words) and (is_about_key or "realtime" in words):
-            return Fault(Kind.NOT_ENABLED, "realtime is not enabled for this account", blames_key=True)
-        if is_opening and _TOO_MANY.search(words):
-            return Fault(Kind.TOO_MANY, "refused one more connection")
-        if _KEY_REFUSED.search(code) and stage is not Stage.STARTING:
-            return Fault(Kind.KEY_REFUSED, "refused the key", blames_key=is_about_key)
-        if is_about_key:
-            return Fault(Kind.TRANSIENT, "refused the connection", may_be_limit=True)
-    if retryable:
-        return Fault(Kind.TRANSIENT, "sent a retryable error")
-    if is_opening:
-        return Fault(Kind.REJECTED, "rejected the settings", blames_voice=names_voice)
-    return Fault(Kind.FATAL, "sent a final error", is_denial=bool(_DENIED.search(code)))
-
-
-def from_close(code: int | None) -> Fault:
-    if code in (None, 1006):
-        return Fault(Kind.LOST, "the connection was lost")
-    kind = Kind.TRANSIENT if code in (1012, 1013) else Kind.LOST
-    return Fault(kind, f"closed with code {code}", may_be_limit=code in (1008, 1013))
 
 
 def from_status(status: int) -> Fault:
@@ -133,8 +99,11 @@ def backoff(attempt: int) -> float:
 
 
 def patience(timeout: float, text: str) -> float:
-    """The longest silence while a piece is spoken. The provider may make all of its audio before it sends any."""
-    return timeout * (2 + len(text.encode()) / 100)
+    """The longest silence while a piece is spoken. The provider may make all of its audio before it sends any.
+
+    By default it is under 30 s, but for a text that takes longer to say than 300 Latin letters.
+    """
+    return 2.25 * timeout * max(1, len(text.encode()) / 300)
 
 
 def count(value: object) -> int | None:

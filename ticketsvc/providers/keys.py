@@ -1,17 +1,16 @@
-"""The provider keys, and what we have learnt about each. Each route has its own, as one may work without the other."""
+"""A provider's keys, and what we have learnt about each."""
 
 import hashlib
 import math
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ticketsvc.protocol.fields import IDENTIFIER
-from ticketsvc.providers.faults import Fault
-from ticketsvc.telemetry import logs
+from ticketsvc.providers.faults import Fault, Kind
 
-USER_AGENT = "ticketsvc"  # the provider has refused a library's default
+USER_AGENT = "ticketsvc"  # Kitta AI has refused a library's default
 _PROBE_SECONDS = 10
 _LONGEST_PROBE_SECONDS = 300
 _SHORT_OF_CREDIT_SECONDS = 60
@@ -31,6 +30,7 @@ class ProviderKey:
         self.headers = {"Authorization": f"Bearer {secret}", "User-Agent": USER_AGENT}
         self.fingerprint = hashlib.sha256(f"ticketsvc.lease {secret}".encode()).hexdigest()[:16]
         self.recent_faults: deque[PastFault] = deque(maxlen=20)
+        self.fault_counts: Counter[Kind] = Counter()
         self._configured = self._learnt = limit
         self._learnt_until = self._resting_until = self._short_until = -math.inf
         self._probe_seconds = self._rest_seconds = 0.0
@@ -57,7 +57,7 @@ class ProviderKey:
         if fault is None:
             self._rest_seconds = 0
             return
-        logs.warning("provider_fault", key=self.number, kind=fault.kind.value, detail=fault.detail, code=fault.code)
+        self.fault_counts[fault.kind] += 1
         self.recent_faults.append(PastFault(time.time(), fault))
         if fault.blames_key and not self.is_resting:
             self._rest_seconds = min(60, 2 * self._rest_seconds or 5)

@@ -1,18 +1,14 @@
 """What every kind of lane has in common: it takes a piece of text, and yields these events."""
 
-from collections.abc import AsyncGenerator
-from enum import Enum, StrEnum
+from collections.abc import AsyncGenerator, Callable
+from enum import Enum
 from typing import NamedTuple, Protocol
 
 from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.protocol.words import Word
 from ticketsvc.providers.faults import Fault
 from ticketsvc.providers.keys import ProviderKey
-
-
-class Route(StrEnum):
-    REALTIME = "realtime"
-    HTTP = "http"
+from ticketsvc.providers.pace import Pace
 
 
 class PieceRequest(NamedTuple):
@@ -61,8 +57,6 @@ class Ending(NamedTuple):
     fault: Fault | None = None
     billed: Billed = Billed.NO
     units: int | None = None
-    is_whole: bool = False
-    """The provider confirmed that the audio is all there."""
 
 
 LaneEvent = Sound | Words | ProviderWarning | StatedUnits | Ending
@@ -77,14 +71,12 @@ class Engine(Protocol):
     async def close(self) -> None: ...
 
 
-class Lane(Protocol):
-    """One place at the provider: a realtime connection, or one HTTP request."""
+class Lane(NamedTuple):
+    """One place at a provider, such as a connection or one of the requests that a key allows at once."""
 
-    route: Route
     key: ProviderKey
-
-    def speak(self, text: str, voice: VoiceSettings) -> AsyncGenerator[LaneEvent]:
-        """Makes one attempt, read at the provider's speed."""
-
-    def release(self) -> None:
-        """Gives the lane back, whether or not it was used."""
+    pace: Pace
+    speak: Callable[[PieceRequest], AsyncGenerator[LaneEvent]]
+    """Makes one attempt, which is read at the provider's speed."""
+    release: Callable[[], None]
+    """Gives the lane back, whether or not it was used."""

@@ -1,71 +1,45 @@
-"""How long a listener's next piece should be, in seconds of speech. No I/O and no clock.
+"""How long a listener's next piece should be, and how far ahead it is asked for. No I/O and no clock.
 
-`slack` is the time until the listener will need that piece. `lengths` are those of the pieces that could come next,
-rising, and a function that chooses returns an index into them.
+Lengths are in seconds, as the listener hears them.
 """
 
 import bisect
 import itertools
-import math
 from collections.abc import Sequence
 
-from ticketsvc.scheduling.demand import FURTHEST_AHEAD
-from ticketsvc.scheduling.timings import FIRST_PIECE, RouteSpeed, Timings
+from ticketsvc.providers.provider import Estimate
+from ticketsvc.scheduling.speech_rate import RELIABLE_SHARE
 
-_MARGIN = 1.05
+FIRST_PIECE = 5.0
+USUAL_LOOK_AHEAD = 6.0
+_FURTHEST_LOOK_AHEAD = 16.0
 _FULL_PIECE = 18.0  # about the 300 characters that a piece may have
-_SHORTEST_PIECE = 1.5
-_LONGEST_HOLD = 7.0
-_FURTHEST_HORIZON = 16.0
 _QUEUEING_SECONDS = 3.5
 _SHARE_OF_SLACK = 0.8  # the rest is for the wait for a lane, and for error
+_LONGEST_HOLD = 7.0
 
 
-def choose_for_realtime(lengths: Sequence[float], slack: float, speed: RouteSpeed) -> int:
-    """Short at first, so that stopping costs little, and never so long that others wait long for the connection."""
-    seconds_per_second = speed.wait_per_second + speed.slowness
-    longest = (_LONGEST_HOLD - speed.delay) / seconds_per_second if seconds_per_second else math.inf
-    index = _longest_within(lengths, max(FIRST_PIECE, min(2 * slack, longest)))
-    is_too_short = lengths[index] < _SHORTEST_PIECE  # to cover the wait for the piece after it
-    return _longest_within(lengths, 2 * FIRST_PIECE, at_most=index + 1) if is_too_short else index
+def look_ahead(estimate: Estimate) -> float:
+    """How much audio a listener needs in hand for a full piece to come in time."""
+    seconds = estimate.usual.wait(_FULL_PIECE) / _SHARE_OF_SLACK + (_QUEUEING_SECONDS if estimate.is_crowded else 0)
+    return max(USUAL_LOOK_AHEAD, min(_FURTHEST_LOOK_AHEAD, seconds))
 
 
-def choose_for_http(
-    lengths: Sequence[float], slack: float, timings: Timings, shortfall: float, *, has_connections: bool
-) -> int:
-    """The longest that would come in time, since each request costs the same delay.
+def choose(lengths: Sequence[float], slack: float, estimate: Estimate) -> int:
+    """The index of the next piece's length, of some that rise, if the listener will need it in `slack` seconds.
 
-    If none would, a connection speaks one that lasts until the piece after it can come by HTTP.
+    It is the longest that would come in time, since each request costs the same delay. But pieces grow only with the
+    audio in hand, so that stopping costs little. If none would come in time, it is the shortest that lasts until the
+    piece after it can come.
     """
-    http = timings.http
-    if is_in_time(http, lengths[0], slack):
-        with_room = sum(http.wait(length) <= _SHARE_OF_SLACK * slack for length in lengths)
-        return _longest_within(
-            lengths, max(FIRST_PIECE, min(2 * slack, _room_ahead(slack))), at_most=max(0, with_room - 1)
-        )
-    if not has_connections:
-        return _longest_within(lengths, FIRST_PIECE)
-    starts_in = max(slack, timings.realtime.delay)
-    for index, (length, with_next) in enumerate(itertools.pairwise([*lengths, lengths[-1] + FIRST_PIECE])):
-        if is_in_time(http, with_next - length, starts_in + shortfall * length):
+    pace = estimate.usual
+    if pace.wait(lengths[0]) < slack:
+        in_time = [length for length in lengths if pace.wait(length) <= _SHARE_OF_SLACK * slack]
+        if pace == estimate.soonest:  # others must not wait long for the lanes that start soonest
+            in_time = [length for length in in_time if pace.streaming_per_second * length <= _LONGEST_HOLD]
+        return max(0, bisect.bisect_right(in_time, max(FIRST_PIECE, 2 * slack)) - 1)
+    starts_in = 0 if pace == estimate.soonest else max(slack, estimate.soonest.delay)
+    for index, (length, with_next) in enumerate(itertools.pairwise([*lengths, lengths[-1]])):
+        if pace.wait(with_next - length) < starts_in + RELIABLE_SHARE * length:
             return index
     return len(lengths) - 1
-
-
-def is_in_time(speed: RouteSpeed, length: float, slack: float) -> bool:
-    return _MARGIN * speed.wait(length) <= slack
-
-
-def horizon(speed: RouteSpeed) -> float:
-    """How much audio a listener needs in hand for a full piece on that route to come in time, with room to queue."""
-    return min(_FURTHEST_HORIZON, speed.wait(_FULL_PIECE) / _SHARE_OF_SLACK + _QUEUEING_SECONDS)
-
-
-def _room_ahead(slack: float) -> float:
-    """The length that keeps a listener within FURTHEST_AHEAD, unless it reads faster than it plays."""
-    return FURTHEST_AHEAD - _MARGIN * slack if slack < _FURTHEST_HORIZON else _FULL_PIECE
-
-
-def _longest_within(lengths: Sequence[float], seconds: float, at_most: int | None = None) -> int:
-    """The first, if even that is too long."""
-    return max(0, bisect.bisect_right(lengths[: None if at_most is None else at_most + 1], seconds) - 1)

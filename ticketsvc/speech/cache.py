@@ -1,6 +1,7 @@
-"""Finished recordings, kept for whoever may ask for the same again."""
+"""Recordings that have been paid for, kept for whoever may ask for the same again."""
 
 import hashlib
+from collections.abc import Hashable
 from typing import NamedTuple, Self
 
 from cachetools import TTLCache
@@ -11,6 +12,9 @@ from ticketsvc.speech.recording import Recording
 
 _KEEP_SECONDS = 86_400
 _ENTRY_OVERHEAD = 1_024
+_WORD_OVERHEAD = 160
+_UNHEARD_PIECES = 64
+_UNHEARD_SECONDS = 600
 
 
 class PieceKey(NamedTuple):
@@ -22,6 +26,7 @@ class PieceKey(NamedTuple):
     app: str
     scope: str | bytes | None
     voice: VoiceSettings
+    """With the full name of the one voice that speaks."""
     digest: bytes
     is_cacheable: bool
 
@@ -34,14 +39,28 @@ class PieceKey(NamedTuple):
 
 class Cache:
     def __init__(self, size: int) -> None:
-        self._largest_entry = size // 4 - _ENTRY_OVERHEAD
-        self._recordings: TTLCache[PieceKey, Recording] = TTLCache(
-            size, _KEEP_SECONDS, getsizeof=lambda recording: recording.size + _ENTRY_OVERHEAD
-        )
+        self._whole: TTLCache[PieceKey, Recording] = TTLCache(size, _KEEP_SECONDS, getsizeof=_memory_of)
+        self._unheard: TTLCache[PieceKey, Recording] = TTLCache(_UNHEARD_PIECES, _UNHEARD_SECONDS)
 
     def get(self, key: PieceKey) -> Recording | None:
-        return self._recordings.get(key)
+        return self._whole.get(key) or self._unheard.get(key)
 
     def put(self, key: PieceKey, recording: Recording) -> None:
-        if recording.size <= self._largest_entry:
-            self._recordings[key] = recording
+        if recording.size > 0 and _memory_of(recording) <= self._whole.maxsize // 4:
+            self._whole[key] = recording
+
+    def keep_for_retry(self, key: PieceKey, recording: Recording) -> None:
+        """For audio that a failure kept from its listener, cacheable or not. It may still be growing."""
+        self._unheard[key] = recording
+
+    def note_heard(self, key: PieceKey) -> None:
+        self._unheard.pop(key, None)
+
+    def forget(self, payer: Hashable) -> None:
+        for recordings in self._whole, self._unheard:
+            for key in [key for key, recording in recordings.items() if recording.payer == payer]:
+                recordings.pop(key, None)
+
+
+def _memory_of(recording: Recording) -> int:
+    return recording.size + _ENTRY_OVERHEAD + _WORD_OVERHEAD * len(recording.words)

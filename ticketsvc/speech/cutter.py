@@ -5,11 +5,12 @@ import time
 from collections.abc import Sequence
 
 from ticketsvc.billing.account import Account
-from ticketsvc.scheduling.demand import Listener
+from ticketsvc.scheduling import sizing
 from ticketsvc.speech.cache import PieceKey
 from ticketsvc.speech.forecast import Forecast
 from ticketsvc.speech.synthesizer import Synthesizer
-from ticketsvc.text.pieces import piece_ends
+from ticketsvc.speech.voice_choice import VoiceChoice
+from ticketsvc.text.pieces import piece_ends, word_ends
 
 UNCUT_CHARS = 150
 
@@ -17,22 +18,25 @@ UNCUT_CHARS = 150
 class Cutter:
     """It cuts where the piece is free, if it can. Otherwise the audio that the listener has in hand sets the size."""
 
-    __slots__ = ("_account", "_forecast", "_listener", "_synthesizer")
+    __slots__ = ("_account", "_forecast", "_synthesizer", "_voice")
 
-    def __init__(self, synthesizer: Synthesizer, account: Account, listener: Listener, forecast: Forecast) -> None:
+    def __init__(self, synthesizer: Synthesizer, account: Account, voice: VoiceChoice, forecast: Forecast) -> None:
         self._synthesizer = synthesizer
         self._account = account
-        self._listener = listener
+        self._voice = voice
         self._forecast = forecast
 
     def key(self, piece: str) -> PieceKey:
-        return PieceKey.of(self._account.claims, self._listener.voice, piece)
+        return PieceKey.of(self._account.claims, self._voice.current.heard, piece)
 
     def cut(self, text: str, start: int) -> str:
         """The piece of a segment's text that begins at `start`."""
-        if len(text) <= UNCUT_CHARS:
+        longest = self._voice.longest_piece
+        if len(text) <= min(UNCUT_CHARS, longest):
             return text
-        return self.choose([text[start:end] for end in piece_ends(text, start, self._listener.voice.language)])
+        ends = [end for end in piece_ends(text, start, self._voice.current.heard.language) if end - start <= longest]
+        ends = ends or [start + word_ends(text[start : start + 2 * longest], longest)[-1]]
+        return self.choose([text[start:end] for end in ends])
 
     def choose(self, candidates: Sequence[str], most_paid: float = math.inf) -> str:
         """Picks the next piece from texts that each begin with the one before.
@@ -42,9 +46,9 @@ class Cutter:
         for text in reversed(candidates):
             if self._is_free(text):
                 return text
-        sizes = [len(text.encode()) for text in candidates if len(text) <= max(most_paid, len(candidates[0]))]
-        slack = self._forecast.slack(time.monotonic())
-        return candidates[self._synthesizer.scheduler.audience.choose_size(self._listener, sizes, slack)]
+        most = max(min(most_paid, self._voice.longest_piece), len(candidates[0]))
+        lengths = [self._voice.current.seconds(len(text.encode())) for text in candidates if len(text) <= most]
+        return candidates[sizing.choose(lengths, self._forecast.slack(time.monotonic()), self._voice.estimate())]
 
     def is_affordable(self, text: str) -> bool:
         """Whether the budgets have enough left for what follows the free pieces at its start."""
@@ -57,4 +61,4 @@ class Cutter:
         return True
 
     def _is_free(self, piece: str) -> bool:
-        return self._synthesizer.has(self.key(piece))
+        return self._synthesizer.find(self.key(piece)) is not None

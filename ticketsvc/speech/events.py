@@ -2,27 +2,39 @@
 
 from typing import NamedTuple
 
+from ticketsvc.protocol.words import Word
 from ticketsvc.providers.lane import ProviderWarning
 
 
 class Samples(NamedTuple):
-    """Mono s16le."""
+    """Mono s16le. The rate can change within a segment, if a stand-in takes over."""
 
     segment: int
     data: bytes
     sample_rate: int
 
 
+class TimedWords(NamedTuple):
+    """More of a segment's words, counted in its text and from the start of its audio."""
+
+    segment: int
+    words: list[Word]
+
+
 class SegmentEnd(NamedTuple):
+    """Its audio was whole."""
+
     segment: int
     characters: int
     units: int | None
     cached: bool
     remaining: int | None
+    voice: str
+    """The full name of the voice that spoke. If a stand-in took over partway, both, joined by `|`."""
 
 
 class Queued(NamedTuple):
     position: int
 
 
-PlaylistEvent = Samples | SegmentEnd | Queued | ProviderWarning
+PlaylistEvent = Samples | TimedWords | SegmentEnd | Queued | ProviderWarning

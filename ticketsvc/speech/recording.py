@@ -1,19 +1,22 @@
 """The audio of one piece, as it grows."""
 
 import asyncio
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from ticketsvc.errors import Refusal
 from ticketsvc.protocol.voice import SAMPLE_RATE
+from ticketsvc.protocol.words import Word
 
 
 class Spoken(NamedTuple):
-    is_whole: bool
-    """The provider confirmed that the audio is all there."""
+    """The audio is all there."""
 
 
 class Failed(NamedTuple):
     refusal: Refusal
+    allows_stand_in: bool = False
+    """The provider failed, and not the request."""
 
 
 class Unpaid(NamedTuple):
@@ -26,14 +29,16 @@ Outcome = Spoken | Failed | Unpaid
 
 
 class Recording:
-    """Samples that are only ever added to, and then an outcome. Each reader pulls from it at its own offset."""
+    """Samples and word timings that are only ever added to, and then an outcome. Each reader has its own offset."""
 
-    __slots__ = ("_samples", "_watchers", "outcome", "sample_rate", "units", "warnings")
+    __slots__ = ("_samples", "_watchers", "outcome", "payer", "sample_rate", "units", "warnings", "words")
 
-    def __init__(self) -> None:
+    def __init__(self, payer: Hashable = None) -> None:
+        self.payer = payer
         self.sample_rate = SAMPLE_RATE
         self.units: int | None = None
         self.warnings: list[str] = []
+        self.words: list[Word] = []
         self.outcome: Outcome | None = None
         self._samples = bytearray()
         self._watchers: set[asyncio.Event] = set()

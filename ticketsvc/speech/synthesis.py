@@ -1,38 +1,61 @@
-"""One piece's trip to the provider: reserve, get a lane, stream, settle. Nothing else retries."""
+"""One piece's trip to its provider: reserve, get a lane, stream, settle. Nothing else retries."""
 
 import asyncio
 import contextlib
 import time
+from collections.abc import Callable
 
+from ticketsvc.audio.stretch import Stretcher
 from ticketsvc.billing.reservation import Reservation
-from ticketsvc.errors import Code, Refusal
-from ticketsvc.providers.faults import Fault, Kind
-from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.lane import Billed, Ending, Lane, ProviderWarning, Route, Sound, StatedUnits
-from ticketsvc.scheduling.demand import Job
-from ticketsvc.scheduling.scheduler import NoLane, Scheduler
-from ticketsvc.speech import retries
+from ticketsvc.providers.faults import RETRIES, SILENT, Kind, Retry, backoff
+from ticketsvc.providers.lane import Billed, Ending, Lane, ProviderWarning, Sound, StatedUnits, Words
+from ticketsvc.providers.provider import Failure
+from ticketsvc.scheduling.job import NOT_DUE, Due, Job, Turn
+from ticketsvc.scheduling.router import RoutedVoice
+from ticketsvc.scheduling.scheduler import NoLane
 from ticketsvc.speech.recording import Failed, Outcome, Recording, Spoken, Unpaid
 from ticketsvc.telemetry import logs
 
-_LARGEST_RECORDING = 64 * 1024 * 1024
 _MOST_WARNINGS = 8
-_MUTE = Fault(Kind.FATAL, "ended a piece that has words with no audio")
-_ENDLESS = Ending(Fault(Kind.FATAL, "sent audio without end"), Billed.YES)
+_LONGEST_SILENCE = 30  # over both tries of a piece
 
 
 class Synthesis:
-    """Its caller has drawn the text's characters from the reservation. It charges or refunds them, once."""
+    """It draws its text's characters from the reservation, and charges or refunds them, once."""
 
-    def __init__(self, scheduler: Scheduler, reservation: Reservation, job: Job, text: str) -> None:
-        self.job = job
-        self.recording = Recording()
-        self.is_billed = False
+    def __init__(self, voice: RoutedVoice, job: Job, reservation: Reservation) -> None:
+        claims = reservation.account.claims
+        self.recording = Recording(payer=(claims.app, claims.subject))
+        self.turn: Turn | None = None
+        """That of the attempt under way."""
+        self.expected_at: float | None = None
+        """When its first audio should come, once it has a lane."""
         self.task: asyncio.Task[None] | None = None
-        self._scheduler = scheduler
+        self._forecasts: list[Callable[[Recording, float], Due]] = []
+        self._voice = voice
+        self._scheduler = voice.scheduler
+        self._request = job.request
+        self._job = job
         self._reservation = reservation
-        self._text = text
-        self._losses = 0
+        self._is_billed = self._is_abandoned = False
+        reservation.draw(len(job.request.text))
+
+    @property
+    def has_gone_out(self) -> bool:
+        return self.turn is not None and self.turn.sent_at is not None
+
+    def expect(self, forecast: Callable[[Recording, float], Due]) -> None:
+        """For each listener who wants it."""
+        self._forecasts.append(forecast)
+
+    def abandon(self) -> None:
+        """Its payer no longer wants it. If it has gone out, it is still heard to its end, to learn the charge."""
+        self._is_abandoned = True
+        if not self.has_gone_out and self.recording.outcome is None and self.task:
+            if self.turn:
+                self._scheduler.withdraw(self.turn)
+            self.task.cancel()
+            self._settle(Unpaid(None))
 
     async def run(self) -> None:
         try:
@@ -45,99 +68,94 @@ class Synthesis:
             outcome = Failed(logs.as_refusal(error))
         return self._settle(outcome)
 
-    def abandon(self) -> None:
-        """Its payer no longer wants it. If it has gone out, it is still heard to its end, to learn the charge."""
-        self.job.is_abandoned = True
-        if self.job.sent_at is None and self.recording.outcome is None and self.task:
-            self._scheduler.withdraw(self.job)
-            self.task.cancel()
-            self._settle(Unpaid(None))
+    def _due(self, now: float) -> Due:
+        return min((forecast(self.recording, now) for forecast in self._forecasts), default=NOT_DUE)
 
     async def _speak(self) -> Outcome:
-        job = self.job
-        retries.avoid_keys_short_of_credit(self._scheduler.routes, job)
+        failures: list[Failure] = []
+        pauses = 0
         while True:
-            ending, key = await self._attempt()
-            self.is_billed = ending.billed is not Billed.NO
-            self.recording.units = ending.units
-            if ending.fault is None:
-                return Spoken(ending.is_whole)
-            if self.is_billed and not await self._may_retry_loss(ending):
-                return Failed(
-                    Refusal(Code.PROVIDER_FAILED, "The speech provider failed, and may have billed this segment.")
-                )
-            self.is_billed, job.sent_at = False, None
-            if ending.billed is Billed.PERHAPS:
-                pause: float | None = 0
-            else:
-                pause = retries.pause_before_retry(self._scheduler.routes, job, ending.fault, key) if key else None
-            if pause is None:
-                return Failed(ending.fault.as_refusal())
-            if job.is_abandoned:
+            turn = self.turn = self._scheduler.new_turn(self._job, failures, self._due, self.recording.notify)
+            failure = await self._attempt(turn)
+            if failure is None:
+                return Spoken()
+            pause = self._pause_before_retry(turn, failure, pauses)
+            if pause is None or (self._is_billed and not await self._excuse_loss()):
+                return await self._give_up(turn, failure if failure.key or not failures else failures[-1])
+            if self._is_abandoned:
                 return Unpaid(None)
+            failures, pauses = [*failures, failure], pauses + (pause > 0)
+            self.turn = self.expected_at = None
             await asyncio.sleep(pause)
 
-    async def _attempt(self) -> tuple[Ending, ProviderKey | None]:
+    async def _attempt(self, turn: Turn) -> Failure | None:
         try:
-            async with self._scheduler.lane(self.job) as lane:
-                self.is_billed = True  # until its ending says otherwise
+            async with self._scheduler.lane(turn) as lane:
+                self._is_billed = True  # until its ending says otherwise
+                self.expected_at = time.monotonic() + lane.pace.wait(turn.length)
                 ending = await self._stream(lane)
         except NoLane as refused:
-            return Ending(refused.fault), refused.key
-        if not (ending.fault or self.recording.size) and any(map(str.isalnum, self._text)):
-            ending = ending._replace(fault=_MUTE)
-            lane.key.record(_MUTE)
-        self._learn_from(ending, lane)
-        return ending, lane.key
+            return refused.failure
+        self._is_billed, self.recording.units = ending.billed is not Billed.NO, ending.units
+        made = self.recording.seconds_of(self.recording.size) * self._voice.stretch
+        self._scheduler.note_ending(turn, ending, made)
+        return Failure(ending.fault, lane.key, ending.billed) if ending.fault else None
 
     async def _stream(self, lane: Lane) -> Ending:
-        job, recording, timings = self.job, self.recording, self._scheduler.timings
-        async with contextlib.aclosing(lane.speak(self._text, job.listener.voice)) as events:
-            async for event in events:
+        recording, factor = self.recording, self._voice.stretch
+        stretcher = None if factor == 1 else Stretcher(factor)
+        async with contextlib.aclosing(lane.speak(self._request)) as events:
+            while not isinstance(event := await anext(events), Ending):
                 match event:
-                    case Sound(samples, sample_rate) if recording.size < _LARGEST_RECORDING:
-                        if not recording.size:
-                            timings.note_first_audio(job, time.monotonic())
-                        timings.note_progress(job, recording.seconds_of(recording.size), time.monotonic())
-                        recording.add(samples, sample_rate)
-                    case Sound():
-                        break
+                    case Sound(samples, rate):
+                        self._scheduler.health.answered()
+                        recording.add(await stretcher.stretch(samples, rate) if stretcher else samples, rate)
+                    case Words(words):
+                        recording.words += [w._replace(at=w.at / factor, seconds=w.seconds / factor) for w in words]
+                        recording.notify()
                     case StatedUnits(units):
                         recording.units = units
                     case ProviderWarning(code) if len(recording.warnings) < _MOST_WARNINGS:
                         recording.warnings.append(code)
                         recording.notify()
-                    case Ending():
-                        return event
-        return _ENDLESS
+        if stretcher:
+            recording.add(await stretcher.finish(), recording.sample_rate)
+        return event
 
-    def _learn_from(self, ending: Ending, lane: Lane) -> None:
-        scheduler, job, recording = self._scheduler, self.job, self.recording
-        if ending.fault is None:
-            scheduler.routes.succeeded(job, lane.route)
-            scheduler.timings.note_spoken(job, recording.seconds_of(recording.size), time.monotonic())
-            for key in scheduler.routes.keys_of_account(lane.key):
-                key.note_credit(job.size, was_enough=True)
-        elif ending.billed is not Billed.NO:
-            scheduler.routes.breakers[lane.route].failed(job.attempt)
-        elif ending.fault.kind is Kind.NO_CREDIT:
-            lane.key.note_credit(job.size, was_enough=False)
+    def _pause_before_retry(self, turn: Turn, failure: Failure, pauses: int) -> float | None:
+        """None if there is no retry. A piece that may have been billed gets one at most, and none after any audio."""
+        if failure.key is None or failure.billed is Billed.YES:
+            return None
+        if failure.billed is Billed.PERHAPS:
+            is_too_late = failure.fault == SILENT and 2 * turn.patience > _LONGEST_SILENCE
+            was_lost_before = any(each.billed is Billed.PERHAPS for each in turn.failures)
+            if is_too_late or was_lost_before or self._is_abandoned or self._job.has_stand_in:
+                return None
+        retry = self._scheduler.provider.retry(turn, failure)
+        if retry is not Retry.HERE:
+            return 0 if retry is Retry.ELSEWHERE else None
+        pause = failure.fault.retry_after + backoff(pauses)
+        has_time = not self._scheduler.health.outage and turn.deadline > time.monotonic() + pause + turn.length
+        return pause if pauses < RETRIES and (has_time or not self._job.has_stand_in) else None
 
-    async def _may_retry_loss(self, ending: Ending) -> bool:
-        """A piece that may have been billed and gave no audio gets one more try, once the budgets have paid for it.
+    async def _give_up(self, turn: Turn, failure: Failure) -> Failed:
+        """A subject pays once for a provider that gives it nothing, and not at all if a stand-in will speak."""
+        self._scheduler.note_given_up(turn, failure)
+        refusal = failure.fault.as_refusal(is_billed=self._is_billed)
+        is_loss, share = self._is_billed and not self.recording.size, self._job.listener.share
+        if is_loss and (self._job.has_stand_in or not self._scheduler.health.may_charge_for_loss(share)):
+            await self._excuse_loss()
+        return Failed(refusal, allows_stand_in=failure.fault.kind is not Kind.REJECTED)
 
-        A piece that only HTTP can speak gets none, since the provider warns that it may charge twice there.
-        """
-        job = self.job
-        if ending.billed is Billed.YES or self._losses or job.is_abandoned or Route.REALTIME not in job.listener.routes:
-            return False
-        self._losses += 1
-        job.shuns_http = job.route is Route.HTTP
-        return await self._reservation.account.count_loss(job.listener.voice.model_id, len(self._text))
+    async def _excuse_loss(self) -> bool:
+        """Moves an attempt that may have been billed from the listener's budgets to the app's. False if it can't."""
+        self._is_billed = not await self._reservation.account.count_loss(self._voice.name, len(self._request.text))
+        return not self._is_billed
 
     def _settle(self, outcome: Outcome) -> None:
-        if self.is_billed:
-            self._reservation.charge(len(self._text), self.recording.units)
+        if self._is_billed:
+            self._reservation.charge(len(self._request.text), self.recording.units)
         else:
-            self._reservation.refund(len(self._text))
+            self._reservation.refund(len(self._request.text))
+        self._forecasts.clear()
         self.recording.end(outcome)

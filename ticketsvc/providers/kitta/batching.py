@@ -2,7 +2,7 @@
 
 import asyncio
 
-from ticketsvc.providers.channel import Channel
+from ticketsvc.providers.kitta.channel import Channel
 
 _LONGEST_NAP = 0.4
 _SHORTEST_NAP = 0.02

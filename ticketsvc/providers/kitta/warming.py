@@ -9,7 +9,7 @@ from cachetools import LRUCache, TTLCache
 from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.providers.faults import Fault, Kind
 
-_WISH_SECONDS = 1.0
+_REQUEST_SECONDS = 1.0
 _REJECTION_SECONDS = 10
 _VERDICT_SECONDS = 3
 
@@ -20,19 +20,18 @@ class Warming:
         self._accepted: LRUCache[str, bool] = LRUCache(4_096)
         self._rejected: TTLCache[VoiceSettings, Fault] = TTLCache(4_096, _REJECTION_SECONDS)
         self._recent: TTLCache[VoiceSettings, bool] = TTLCache(256, 0.9 * idle_seconds)
-        self._wishes: TTLCache[VoiceSettings, bool] = TTLCache(256, _WISH_SECONDS)
+        self._requested: TTLCache[VoiceSettings, bool] = TTLCache(256, _REQUEST_SECONDS)
         self._verdicts: dict[VoiceSettings, asyncio.Event] = {}
 
-    def wish(self, voice: VoiceSettings) -> None:
+    def request(self, voice: VoiceSettings) -> None:
         """Has a connection opened for the voice, if that costs no listener anything."""
-        if not (voice in self._wishes or voice in self._rejected or voice.needs_http):
-            self._wishes[voice] = True
+        if not (voice in self._requested or voice in self._rejected):
+            self._requested[voice] = True
             self._replan()
 
-    async def try_out(self, voice: VoiceSettings) -> None:
-        """Wishes for a connection. If one opens for a new voice, waits a little to learn whether it is accepted."""
-        self.wish(voice)
-        if not self.is_accepted(voice) and voice in self._wishes:
+    async def wait_for_verdict(self, voice: VoiceSettings) -> None:
+        """If a connection opens for a new voice, waits a little to learn whether it is accepted."""
+        if not self.is_accepted(voice) and voice in self._requested:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_VERDICT_SECONDS):
                     await self._verdicts.setdefault(voice, asyncio.Event()).wait()
@@ -43,13 +42,13 @@ class Warming:
     def rejection(self, voice: VoiceSettings) -> Fault | None:
         return self._rejected.get(voice)
 
-    def wishes(self) -> list[VoiceSettings]:
-        return list(self._wishes)
+    def requested(self) -> list[VoiceSettings]:
+        return list(self._requested)
 
     def planned(self, opening: Collection[VoiceSettings], unleased: Collection[VoiceSettings]) -> None:
-        """A wish has one chance, unless it waits only for a lease."""
-        for voice in self._wishes.keys() - unleased:
-            self._wishes.pop(voice, None)
+        """Drops each warm-up request after one pass, unless a lease is pending."""
+        for voice in self._requested.keys() - unleased:
+            self._requested.pop(voice, None)
         for voice in self._verdicts.keys() - opening - set(unleased):
             self._verdicts.pop(voice).set()
 
@@ -65,4 +64,4 @@ class Warming:
 
     def went_cold(self, voice: VoiceSettings) -> None:
         if voice in self._recent:
-            self.wish(voice)
+            self.request(voice)

@@ -2,8 +2,8 @@
 
 from ticketsvc.audio.wav import WavReader
 from ticketsvc.providers.faults import Fault, Kind
+from ticketsvc.providers.kitta.wire import Completed
 from ticketsvc.providers.lane import Billed, Ending
-from ticketsvc.providers.wire import Completed
 
 
 class Utterance:
@@ -53,7 +53,9 @@ class Utterance:
             return self.failed(self.reported)
         if not (self.received or self._completed):
             return self.failed(Fault(Kind.LOST, "finished without speaking"))
-        return Ending(None, self._billed, self._units, is_whole=self.is_over and self.received > 0)
+        if not self._completed:  # nothing else shows that the audio is all there
+            return self.failed(Fault(Kind.FATAL, "never ended the piece"))
+        return Ending(None, self._billed, self._units)
 
     def failed(self, fault: Fault) -> Ending:
         if fault.kind is Kind.LOST and self._billed is Billed.NO:

@@ -7,7 +7,7 @@ from typing import Any
 from ticketsvc.protocol.engines import REALTIME_ENGINE
 from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.providers.faults import count
-from ticketsvc.providers.wire import AudioFrame, Completed, Frame, Message, StrayAudio, read_session_frame
+from ticketsvc.providers.kitta.wire import AudioFrame, Completed, Frame, Message, StrayAudio, read_session_frame
 
 
 class KittaV3:

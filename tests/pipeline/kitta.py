@@ -1,36 +1,25 @@
-"""A provider with no sockets. It stands in for the WebSocket channel and httpx's transport, and for nothing above."""
+"""Kitta AI with no sockets. It stands in for the WebSocket channel and the HTTP engine, and for nothing above."""
 
 import asyncio
-import json
 import math
-import random
-import time
-import zlib
+import ssl
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-import httpx
-
+from tests.pipeline.engine import FRAME_SECONDS, LOST, SAMPLE_RATE, SECONDS_PER_CHAR, Biller, frames_of, samples_of
 from ticketsvc.providers import faults
+from ticketsvc.providers.faults import Fault, Kind
+from ticketsvc.providers.keys import provider_keys
+from ticketsvc.providers.kitta.endpoint import RealtimeEndpoint
+from ticketsvc.providers.kitta.error_events import from_close
+from ticketsvc.providers.kitta.provider import KittaProvider
+from ticketsvc.providers.lane import Billed, Ending, Sound
+from ticketsvc.providers.provider import Traits
 
-BYTES_PER_SECOND = 88_200
-SECONDS_PER_CHAR = 0.06
-_FRAME_BYTES = BYTES_PER_SECOND // 2
-
-
-def samples_of(text):
-    """One sample for the whole text, so that a listener can tell whose audio it got."""
-    return (zlib.crc32(text.encode()) % 65_536).to_bytes(2) * round(len(text) * SECONDS_PER_CHAR * BYTES_PER_SECOND / 2)
-
-
-class Bill(NamedTuple):
-    text: str
-    route: str
-    at: float
+_HTTP_KINDS = {400: Kind.REJECTED, 402: Kind.NO_CREDIT, 403: Kind.KEY_REFUSED, 429: Kind.TOO_MANY, 503: Kind.TRANSIENT}
 
 
 @dataclass
-class Provider:
+class Kitta(Biller):
     connect: float = 1.2
     greeting: float = 0
     """Seconds from accepting a connection to its first event."""
@@ -51,50 +40,42 @@ class Provider:
     """An HTTP status with which it refuses everything."""
     http_refusal: int | None = None
     is_realtime_up: bool = True
-    rng: random.Random = field(default_factory=lambda: random.Random(0))
-    billed: list[Bill] = field(default_factory=list)
     channels: set = field(default_factory=set)
     connects: int = 0
     requests: int = 0
 
-    @property
-    def characters(self):
-        return sum(len(bill.text) for bill in self.billed)
-
     def routes(self):
         return {bill.route for bill in self.billed}
 
-    def spells(self, text, audio):
-        """Whether the audio is that of billed pieces which, one after another, are this text."""
-        pieces, rest, offset = {bill.text for bill in self.billed}, text.strip(), 0
-        while rest:
-            fitting = [each for each in pieces if rest.startswith(each.strip())]
-            piece = next((each for each in fitting if audio.startswith(samples_of(each), offset)), None)
-            if piece is None:
-                return False
-            rest, offset = rest[len(piece.strip()) :].strip(), offset + len(samples_of(piece))
-        return offset == len(audio)
+    def settings(self, name):
+        return {"kind": "kitta", "name": name}
+
+    def provider(self, name, settings, database):
+        endpoint = RealtimeEndpoint.of(settings, ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+        keys = provider_keys(settings.provider_keys, settings.http_requests_per_key)
+        return KittaProvider(name, Traits(speeds=(0.5, 2)), self, keys, endpoint, settings, database)
 
     def channel(self, url, subprotocol, headers, receiver):
         return _Channel(self, receiver)
 
-    async def answer(self, request):
-        text = json.loads(request.content)["text"]
+    async def speak(self, request, key):
         await asyncio.sleep(0.05)
-        if self.refusal or self.http_refusal or self.requests >= self.http_limit:
-            return httpx.Response(self.refusal or self.http_refusal or 429)
-        if len(text) > self.longest_affordable:
-            return httpx.Response(402)
-        if self.rng.random() < self.failures:
-            return httpx.Response(503)
+        if status := self._http_status(request.text):
+            yield Ending(Fault(_HTTP_KINDS[status], f"answered HTTP {status}")) if status != 500 else LOST
+            return
         self.requests += 1
-        self.billed.append(Bill(text, "http", time.monotonic()))
-        await asyncio.sleep(self.jitter(self.http_delay) + len(text) * SECONDS_PER_CHAR / self.pace)
+        self.bill(request.text, "http")
+        await asyncio.sleep(self.jitter(self.http_delay) + len(request.text) * SECONDS_PER_CHAR / self.pace)
         self.requests -= 1
-        return httpx.Response(200, headers={"Content-Type": "audio/wav"}, content=samples_of(text))
+        yield Sound(samples_of(request.text), SAMPLE_RATE)
+        yield Ending(None, Billed.YES)
 
-    def jitter(self, seconds):
-        return seconds * self.rng.uniform(0.95, 1.05)
+    def _http_status(self, text):
+        if self.refusal or self.http_refusal or self.requests >= self.http_limit:
+            return self.refusal or self.http_refusal or 429
+        if len(text) > self.longest_affordable:
+            return 402
+        return 503 if self.rng.random() < self.failures else None
 
 
 class _Channel:
@@ -143,7 +124,7 @@ class _Channel:
                 pass
         finally:
             provider.channels.discard(self)
-            asyncio.get_running_loop().call_soon(self._receiver.channel_closed, faults.from_close(None))
+            asyncio.get_running_loop().call_soon(self._receiver.channel_closed, from_close(None))
 
     async def _answer(self, frame):
         """False ends the session."""
@@ -151,7 +132,7 @@ class _Channel:
             case {"event": "start", "request": {"model_id": voice}} if voice.startswith("bad"):
                 return self._tell("error", code="invalid_request", message="unknown voice")
             case {"event": "start"}:
-                self._tell("ready", sample_rate=44_100)
+                self._tell("ready", sample_rate=SAMPLE_RATE)
             case {"event": "text", "text": text}:
                 return await self._speak(text)
             case {"event": "stop"}:
@@ -166,12 +147,11 @@ class _Channel:
         luck = provider.rng.random()
         if luck < provider.failures / 2:
             return self._tell("error", code="engine_error", retryable=True)
-        provider.billed.append(Bill(text, "realtime", time.monotonic()))
+        provider.bill(text, "realtime")
         if luck < provider.failures + provider.losses:
             return False
-        audio = samples_of(text)
-        for start in range(0, len(audio), _FRAME_BYTES):
-            await asyncio.sleep(_FRAME_BYTES / BYTES_PER_SECOND / provider.pace if start else 0)
-            self._tell("audio", data=audio[start : start + _FRAME_BYTES])
-        self._tell("usage", units=len(text), audio_bytes=len(audio))
+        for number, frame in enumerate(frames_of(text)):
+            await asyncio.sleep(FRAME_SECONDS / provider.pace if number else 0)
+            self._tell("audio", data=frame)
+        self._tell("usage", units=len(text), audio_bytes=len(samples_of(text)))
         return True

@@ -12,14 +12,16 @@ from typing import Protocol
 
 from ticketsvc.protocol.limits import SEGMENT_CHARS, SESSION_CHARS
 from ticketsvc.protocol.voice import VoiceSettings
-from ticketsvc.providers import faults, wire
-from ticketsvc.providers.batching import Batching
-from ticketsvc.providers.channel import Channel
-from ticketsvc.providers.endpoint import RealtimeEndpoint
-from ticketsvc.providers.faults import Fault, Kind, Stage
+from ticketsvc.providers import faults
+from ticketsvc.providers.faults import SILENT, Fault, Kind
 from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.lane import Billed, Ending, LaneEvent, ProviderWarning, Route, Sound
-from ticketsvc.providers.utterance import Utterance
+from ticketsvc.providers.kitta import wire
+from ticketsvc.providers.kitta.batching import Batching
+from ticketsvc.providers.kitta.channel import Channel
+from ticketsvc.providers.kitta.endpoint import RealtimeEndpoint
+from ticketsvc.providers.kitta.error_events import Stage, from_close, from_error_event
+from ticketsvc.providers.kitta.utterance import Utterance
+from ticketsvc.providers.lane import Billed, Ending, LaneEvent, PieceRequest, ProviderWarning, Sound
 
 STOP_SECONDS = 3
 _SILENCE_SECONDS = 3
@@ -52,8 +54,6 @@ class Observer(Protocol):
 
 
 class Connection:
-    route = Route.REALTIME
-
     def __init__(self, endpoint: RealtimeEndpoint, key: ProviderKey, voice: VoiceSettings, observer: Observer) -> None:
         self.key = key
         self.voice = voice
@@ -86,7 +86,8 @@ class Connection:
         """Keeps it for one caller, until `release`."""
         self._become(State.BUSY, self._endpoint.timeout, self.retire)
 
-    async def speak(self, text: str, voice: VoiceSettings) -> AsyncGenerator[LaneEvent]:
+    async def speak(self, request: PieceRequest) -> AsyncGenerator[LaneEvent]:
+        text = request.text
         if self.state is not State.BUSY:
             yield Ending(_NEVER_READ)
             return
@@ -116,7 +117,7 @@ class Connection:
     def give_up(self) -> None:
         if self.state is not State.CLOSING:
             self._channel.send(self._wire.stop())
-        self._fail(Fault(Kind.LOST, "did not answer in time"))
+        self._fail(SILENT)
 
     def channel_opened(self) -> None:
         if self.state is State.OPENING:
@@ -149,7 +150,7 @@ class Connection:
             await after.gone
         await asyncio.sleep(pause)
         if self.state is not State.OPENING:
-            return self.channel_closed(faults.from_close(None))
+            return self.channel_closed(from_close(None))
         self.changed_at = time.monotonic()
         self._set_deadline(self._endpoint.timeout, self.give_up)
         try:
@@ -204,7 +205,7 @@ class Connection:
     def _fault_in(self, error: wire.Errored) -> Fault:
         voice = self.voice
         echoes = filter(None, (voice.model_id, voice.language, voice.engine_model_id, self._text))
-        fault = faults.from_error_event(
+        fault = from_error_event(
             str(error.code), str(error.message), retryable=error.retryable, stage=self.stage, echoes=echoes
         )
         return fault._replace(code=self.key.plain_code(error.code))
@@ -231,7 +232,6 @@ class Connection:
             self._utterance = None
             self._units += utterance.characters if ending.units is None else ending.units
             self.batching.wake()
-            self.key.record(ending.fault)
             self._events.put_nowait(ending)
 
     def _rest(self) -> None:

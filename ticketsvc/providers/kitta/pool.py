@@ -10,11 +10,13 @@ from typing import NamedTuple, Protocol
 from cachetools import LRUCache
 
 from ticketsvc.protocol.voice import VoiceSettings
-from ticketsvc.providers.connection import STOP_SECONDS, Connection, State
-from ticketsvc.providers.endpoint import RealtimeEndpoint
-from ticketsvc.providers.faults import Fault, Kind, Stage, backoff
+from ticketsvc.providers.faults import Fault, Kind, backoff
 from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.lease import Lease
+from ticketsvc.providers.kitta.connection import STOP_SECONDS, Connection, State
+from ticketsvc.providers.kitta.endpoint import RealtimeEndpoint
+from ticketsvc.providers.kitta.error_events import Stage
+from ticketsvc.providers.kitta.lease import Lease
+from ticketsvc.providers.lane_group import LaneGroup
 from ticketsvc.store.database import Database
 from ticketsvc.telemetry import logs
 
@@ -22,12 +24,12 @@ _FREEING_SECONDS = 1
 _STAND_ASIDE_SECONDS = 5
 
 
-class Outage(NamedTuple):
+class OpenFailure(NamedTuple):
     fault: Fault
     seen_at: float
 
 
-class User(Protocol):
+class PoolOwner(Protocol):
     def lanes_changed(self) -> None: ...
 
     def voice_accepted(self, connection: Connection) -> None: ...
@@ -38,23 +40,31 @@ class User(Protocol):
 
 
 class Pool:
-    def __init__(self, endpoint: RealtimeEndpoint, keys: list[ProviderKey], database: Database, user: User) -> None:
+    def __init__(self, endpoint: RealtimeEndpoint, group: LaneGroup, database: Database, owner: PoolOwner) -> None:
         self.endpoint = endpoint
-        self.keys = keys
+        self.group = group
+        self.keys = keys = group.keys
+        self.connect_seconds = 0.0
+        """How long a connection has lately taken to open."""
         self.connections: list[Connection] = []
         """One for each place taken on a key. One that is being replaced has left its place to its successor."""
-        self.outage: Outage | None = None
+        self.outage: OpenFailure | None = None
         """Why no connection can be opened, until one has been."""
-        self._voice_outages: LRUCache[str, Outage] = LRUCache(1_024)
+        self._voice_outages: LRUCache[str, OpenFailure] = LRUCache(1_024)
         """The same for failures that came after `start`, which may be about its voice alone."""
-        self._user = user
+        self._owner = owner
         self._held: Counter[ProviderKey] = Counter()
         self._next_open: dict[ProviderKey, float] = dict.fromkeys(keys, 0)
         self._closed_at = dict.fromkeys(keys, -math.inf)
         self._warm: set[Connection] = set()
-        self.lease = Lease(database, keys, self._held, user.lanes_changed)
+        self.lease = Lease(database, keys, self._held, owner.lanes_changed)
 
-    def outage_for(self, voice: VoiceSettings) -> Outage | None:
+    @property
+    def size(self) -> int:
+        """How many connections it has or could open."""
+        return 0 if self.outage else len(self.connections) + self.room()
+
+    def outage_for(self, voice: VoiceSettings) -> OpenFailure | None:
         return self.outage or self._voice_outages.get(voice.model_id)
 
     def ready(self) -> list[Connection]:
@@ -62,17 +72,17 @@ class Pool:
 
     def room(self) -> int:
         """How many more connections could be opened."""
-        free = sum(map(self._room_on, self.keys))
+        free = sum(map(self.room_on, self.keys))
         return int(max(0, min(free, self.lease.keep - len(self.connections))))
 
-    def keys_with_room(self) -> set[ProviderKey]:
-        return {key for key in self.keys if self._room_on(key)}
+    def room_on(self, key: ProviderKey) -> int:
+        return max(0, self.lease.ceiling(key) - self._held[key])
 
-    def open(self, voice: VoiceSettings, avoided: Collection[ProviderKey] = ()) -> bool:
+    def open(self, voice: VoiceSettings, preferred: Collection[ProviderKey]) -> bool:
         """False if a lease has to be taken first."""
         leased = [key for key in self.keys if self.lease.may_open(key)]
         if leased:
-            key = min(leased, key=lambda each: (each in avoided, self._held[each]))
+            key = min(leased, key=lambda each: (each not in preferred, self._held[each]))
             self._held[key] += 1
             self._add(key, voice, None)
         return bool(leased)
@@ -101,17 +111,18 @@ class Pool:
                 await asyncio.wait([connection.gone for connection in self.connections], timeout=STOP_SECONDS)
 
     def opened(self, connection: Connection) -> None:
-        key, endpoint = connection.key, self.endpoint
-        logs.debug("provider_connection_opened", key=key.number, seconds=round(connection.connect_seconds, 3))
+        key, endpoint, seconds = connection.key, self.endpoint, connection.connect_seconds
+        logs.debug("provider_connection_opened", key=key.number, seconds=round(seconds, 3))
         if self.outage_for(connection.voice):
             self.outage = None
             self._voice_outages.pop(connection.voice.model_id, None)
             logs.info("realtime_restored")
         endpoint.sample_rate = connection.sample_rate
         endpoint.audio_format, endpoint.is_format_proven = connection.audio_format, True
+        self.connect_seconds = 0.75 * (self.connect_seconds or seconds) + 0.25 * seconds
         self._warm.add(connection)
         key.accepted(sum(other.key is key for other in self._warm))
-        self._user.voice_accepted(connection)
+        self._owner.voice_accepted(connection)
 
     def open_failed(self, connection: Connection, fault: Fault) -> None:
         key = connection.key
@@ -123,14 +134,14 @@ class Pool:
         # The provider may count those that are not ready yet. If it refuses them too, the last shows the outage.
         others = proven + sum(other.key is key and other.state is State.OPENING for other in self.connections)
         if (fault.may_be_limit and others) or (fault.kind is Kind.REJECTED and is_voice_good):
-            key.record(fault._replace(kind=Kind.TOO_MANY, blames_key=False))
+            self.group.record(key, fault._replace(kind=Kind.TOO_MANY, blames_key=False))
             self._over_limit(connection, others, is_stated=False)
             return
-        key.record(fault)
+        self.group.record(key, fault)
         if fault.kind is Kind.TOO_MANY and (others or self._was_just_freed(connection)):
             self._over_limit(connection, others, is_stated=True)
         elif fault.kind in (Kind.REJECTED, Kind.NO_CREDIT) and not fault.blames_key:
-            self._user.voice_failed(connection, fault)
+            self._owner.voice_failed(connection, fault)
         else:
             self._key_failed(connection, fault, proven)
 
@@ -147,8 +158,8 @@ class Pool:
             if was_warm:
                 if not connection.pieces:  # a provider that closes every idle connection at once must not spin us
                     self._next_open[connection.key] = time.monotonic() + backoff(1)
-                self._user.went_cold(connection.voice)
-        self._user.lanes_changed()
+                self._owner.went_cold(connection.voice)
+        self._owner.lanes_changed()
 
     def _may_be_the_format(self, connection: Connection, fault: Fault) -> bool:
         """The provider has refused pcm with an error that names no cause, so until pcm has worked, wav gets a try."""
@@ -177,19 +188,16 @@ class Pool:
             return
         if not self.ready():
             self._note_outage(connection, fault, is_general=is_general)
-        self._user.voice_failed(connection, fault)
+        self._owner.voice_failed(connection, fault)
 
     def _note_outage(self, connection: Connection, fault: Fault, *, is_general: bool) -> None:
         if not self.outage_for(connection.voice):
             scope = "every voice" if is_general else "one voice"
             logs.warning("realtime_unavailable", scope=scope, detail=fault.detail, code=fault.code)
         if is_general:
-            self.outage = Outage(fault, time.monotonic())
+            self.outage = OpenFailure(fault, time.monotonic())
         else:
-            self._voice_outages[connection.voice.model_id] = Outage(fault, time.monotonic())
-
-    def _room_on(self, key: ProviderKey) -> int:
-        return max(0, self.lease.ceiling(key) - self._held[key])
+            self._voice_outages[connection.voice.model_id] = OpenFailure(fault, time.monotonic())
 
     def _add(self, key: ProviderKey, voice: VoiceSettings, after: Connection | None) -> Connection:
         connection = Connection(self.endpoint, key, voice, self)

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from ticketsvc.config.settings import Settings
 from ticketsvc.protocol.voice import SAMPLE_RATE
-from ticketsvc.providers.kitta_v1 import KittaV1
-from ticketsvc.providers.kitta_v3 import KittaV3
-from ticketsvc.providers.wire import Wire
+from ticketsvc.providers.kitta.v1 import KittaV1
+from ticketsvc.providers.kitta.v3 import KittaV3
+from ticketsvc.providers.kitta.wire import Wire
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from ticketsvc.protocol.limits import SUBPROTOCOL
 from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.providers.faults import count
-from ticketsvc.providers.wire import AudioFrame, Completed, Frame, Message, read_session_frame, stated_rate
+from ticketsvc.providers.kitta.wire import AudioFrame, Completed, Frame, Message, read_session_frame, stated_rate
 
 
 class KittaV1:

@@ -24,7 +24,8 @@ from ticketsvc.protocol.codec import pack
 from ticketsvc.protocol.limits import CONTAINER_ITEMS
 from ticketsvc.providers import faults
 from ticketsvc.providers.faults import Fault, Kind
-from ticketsvc.providers.wire import Frame
+from ticketsvc.providers.kitta.error_events import from_close
+from ticketsvc.providers.kitta.wire import Frame
 
 _LARGEST_FRAME = 16 * 1024 * 1024
 _CLOSE_SECONDS = 2
@@ -139,7 +140,7 @@ class Channel(asyncio.Protocol):
         if self._close_timer:
             self._close_timer.cancel()
         close = self._websocket.close_rcvd
-        self._receiver.channel_closed(self._fault or faults.from_close(close.code if close else None))
+        self._receiver.channel_closed(self._fault or from_close(close.code if close else None))
 
     def _hand_over(self, frames: list[Frame]) -> None:
         if frames:

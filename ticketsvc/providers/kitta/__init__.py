@@ -1,0 +1,1 @@
+"""Kitta AI: one provider with two routes, realtime connections and HTTP requests."""

@@ -1,0 +1,123 @@
+"""Who is served next. No I/O and no clock.
+
+1. Pieces that are needed soon go by tier. Within one, each share's one playing listener comes first, by deadline; then
+   the share that holds the fewest lanes; then the earliest to arrive. The rest follow, by deadline.
+2. A newcomer with a long text is admitted while the load stays at or below 1, counting newcomers double.
+3. A piece overlaps the one before it when it is due.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Mapping
+
+from ticketsvc.providers.pace import READING_PIECE, Pace
+from ticketsvc.providers.provider import Provider, Urgency, VoiceUse
+from ticketsvc.scheduling.job import Due, Job, Listener, Tier, Turn
+from ticketsvc.scheduling.sizing import FIRST_PIECE
+from ticketsvc.scheduling.speech_rate import SpeechRate
+
+_MOST_LANES = 3  # for one listener's overlapping pieces
+_OVERLAP_AFTER_SECONDS = 0.25  # a quicker provider gains nothing from it
+_LONG_TEXT_SECONDS = 15
+_NEW_FOR_SECONDS = 10  # while it builds a lead, on short pieces
+_SHORTEST_COUNTED = 4.0  # a client that flushes shorter segments gets gaps, and not the others' room
+
+
+class Policy:
+    """Used for one moment. `playing` has the last job of each listener who is in the middle of a speech."""
+
+    def __init__(
+        self,
+        now: float,
+        provider: Provider,
+        rate: SpeechRate,
+        playing: Mapping[Listener, Job],
+        running: Collection[Turn],
+        listeners: int,
+    ) -> None:
+        self._now = now
+        self._provider = provider
+        self._rate = rate
+        self._running = running
+        self._listeners = listeners
+        self._paces: dict[VoiceUse, Pace] = {}
+        self._by_share: defaultdict[Hashable, list[Job]] = defaultdict(list)
+        for listener in sorted(playing, key=lambda each: each.began_at or now):
+            self._by_share[listener.share].append(playing[listener])
+
+    def rank(self, waiting: Collection[Turn]) -> list[Turn]:
+        """Brings each turn up to date, and returns them in order."""
+        for turn in waiting:
+            due = turn.due(self._now)
+            turn.tier, turn.deadline, turn.urgency = due.tier, due.at, self._urgency(turn, due)
+        urgent = self._in_order([turn for turn in waiting if turn.urgency is Urgency.NOW])
+        others = [turn for turn in waiting if turn.urgency is not Urgency.NOW]
+        self._hold_back([turn for turn in urgent if self._begins_long_speech(turn)])
+        return sorted(urgent + sorted(others, key=lambda turn: (turn.tier, turn.deadline)), key=lambda t: t.urgency)
+
+    def _urgency(self, turn: Turn, due: Due) -> Urgency:
+        pace, listener = self._pace(turn), turn.job.listener
+        to_spare = due.at - self._now - 1.3 * pace.wait(turn.length) - 0.1
+        wait_for_lane = pace.hold(FIRST_PIECE)
+        if not due.follows:
+            return Urgency.NOW if to_spare < 1 + 2 * wait_for_lane else Urgency.AHEAD
+        # A listener alone overlaps at the last moment, so that a cancel wastes little. Others may be in its way.
+        if to_spare > (wait_for_lane if self._listeners > 1 else 0):
+            return Urgency.EARLY
+        sent = [each.sent_at or 0 for each in self._running if each.job.listener is listener]
+        may_overlap = len(sent) < _MOST_LANES and self._now >= max(sent, default=0) + _OVERLAP_AFTER_SECONDS
+        return Urgency.NOW if may_overlap else Urgency.EARLY
+
+    def _in_order(self, turns: list[Turn]) -> list[Turn]:
+        held = Counter(turn.job.listener.share for turn in self._running)
+        order = {}
+        for turn in sorted(turns, key=lambda each: (not each.continues, each.silent_since)):
+            share = turn.job.listener.share
+            order[turn] = turn.tier, -1 if self._has_priority(turn) else held[share], turn.silent_since
+            held[share] += 1
+        return sorted(turns, key=order.__getitem__)
+
+    def _has_priority(self, turn: Turn) -> bool:
+        """A listener whose pieces are too short to cover the wait for the next has gaps whatever it is given."""
+        listener = turn.job.listener
+        playing = self._by_share.get(listener.share)
+        is_first = not playing or playing[0].listener is listener
+        return turn.continues and is_first and turn.length >= self._pace(turn).delay
+
+    def _begins_long_speech(self, turn: Turn) -> bool:
+        """One whose text is still open may be long."""
+        listener = turn.job.listener
+        return not turn.continues and (
+            listener.is_open or self._seconds(turn.job, listener.size_left) > _LONG_TEXT_SECONDS
+        )
+
+    def _hold_back(self, newcomers: list[Turn]) -> None:
+        """A share's further listeners have no priority, so they count only against its own newcomers."""
+        if not newcomers:
+            return
+        firsts = [jobs[0] for jobs in self._by_share.values()]
+        loads = {tier: sum(self._load(job) for job in firsts if job.listener.tier <= tier) for tier in Tier}
+        admitted, is_full = 0.0, False
+        for turn in newcomers:
+            siblings = self._by_share.get(turn.job.listener.share, [])[1:]
+            load = loads[turn.tier] + admitted
+            is_full = is_full or (load > 0 and load + self._load(turn.job) > 1)
+            if is_full or (siblings and load + sum(map(self._load, (turn.job, *siblings))) > 1):
+                turn.urgency = Urgency.HELD
+            else:
+                admitted += self._load(turn.job)
+
+    def _load(self, job: Job) -> float:
+        """The part of the provider's capacity that the job's listener uses."""
+        listener = job.listener
+        length = max(_SHORTEST_COUNTED, min(READING_PIECE, self._rate.seconds(job.use.voice, listener.usual_size)))
+        capacity = self._provider.capacity(job.use, length)
+        is_new = not listener.began_at or self._now < listener.began_at + _NEW_FOR_SECONDS
+        return (2 if is_new else 1) * job.stretch / capacity if capacity else 0
+
+    def _seconds(self, job: Job, size: int) -> float:
+        return self._rate.seconds(job.use.voice, size) / job.stretch
+
+    def _pace(self, turn: Turn) -> Pace:
+        if turn.use not in self._paces:
+            self._paces[turn.use] = self._provider.estimate(turn.use, self._listeners).soonest
+        return self._paces[turn.use]
