@@ -41,8 +41,7 @@ class Encoder:
         return await self._on_thread(lambda: self._transcoder.finish() if self._transcoder else b"")
 
     def _passes_unchanged(self, sample_rate: int) -> bool:
-        wanted_rate = self.sample_rate or self._format.sample_rate or sample_rate
-        return self._format.name in ("pcm", "wav") and not self._format.gain_db and sample_rate == wanted_rate
+        return self._format.keeps(sample_rate) and self.sample_rate in (None, sample_rate)
 
     async def _on_thread(self, work: Callable[[], bytes]) -> bytes:
         unclaimed = self._job  # left by a cancelled call, and perhaps still running

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 SAMPLE_BYTES = 2  # samples are always mono, signed 16-bit and little-endian
+UNCOMPRESSED = ("pcm", "wav")
 
 CONTENT_TYPES = {
     "mp3": "audio/mpeg",
@@ -25,3 +26,7 @@ class AudioFormat(NamedTuple):
     sample_rate: int | None = None
     bitrate: int | None = None
     gain_db: float = 0
+
+    def keeps(self, sample_rate: int) -> bool:
+        """Whether samples at that rate need no work."""
+        return self.name in UNCOMPRESSED and not self.gain_db and self.sample_rate in (None, sample_rate)

@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple, Self
 
-from ticketsvc.audio.formats import AudioFormat
-from ticketsvc.protocol.engines import REALTIME_ENGINE
+from ticketsvc.audio.formats import UNCOMPRESSED, AudioFormat
 from ticketsvc.protocol.fields import Fields, required
 
 FORMATS = ("mp3", "wav", "pcm", "opus")
@@ -40,16 +39,6 @@ class VoiceSettings(NamedTuple):
             engine_model_id=request.identifier("engine_model_id"),
         )
 
-    @property
-    def needs_realtime(self) -> bool:
-        return (
-            self.volume is not None or self.language is not None or self.engine_model_id not in (None, REALTIME_ENGINE)
-        )
-
-    @property
-    def needs_http(self) -> bool:
-        return any(value is not None for value in (self.http_engine, self.temperature, self.top_p, self.normalize))
-
     def as_request(self) -> dict[str, Any]:
         """For a `start` event."""
         return _given(self._asdict())
@@ -73,7 +62,7 @@ def read_audio_format(request: Fields) -> AudioFormat:
 
 def describe(audio_format: str, sample_rate: int) -> dict[str, Any]:
     """The fields that `ready` and `audio` events share."""
-    return {"format": audio_format} | ({"sample_rate": sample_rate} if audio_format in ("pcm", "wav") else {})
+    return {"format": audio_format} | ({"sample_rate": sample_rate} if audio_format in UNCOMPRESSED else {})
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:

@@ -26,8 +26,7 @@ class EncodedSpeech(Generic[E]):
     def __init__(self, take: Callable[[int], Samples | E | None], audio_format: AudioFormat) -> None:
         self._take = take
         self._format = audio_format
-        is_unchanged = audio_format.name in ("pcm", "wav") and audio_format.sample_rate is None
-        self._step = LARGEST_READ - _HEADER_ROOM if is_unchanged else ENCODING_STEP
+        self._step = ENCODING_STEP
         self._encoder: Encoder | None = None
         self._ending: E | None = None
 
@@ -43,6 +42,7 @@ class EncodedSpeech(Generic[E]):
                 return ending
             event = self._take(self._step)
             if isinstance(event, Samples):
+                self._step = LARGEST_READ - _HEADER_ROOM if self._format.keeps(event.sample_rate) else ENCODING_STEP
                 encoder = self._encoder = self._encoder or Encoder(self._format)
                 segment, data = event.segment, await encoder.encode(event.data, event.sample_rate)
                 is_current = self._encoder is encoder

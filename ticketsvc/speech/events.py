@@ -13,6 +13,10 @@ class Samples(NamedTuple):
     data: bytes
     sample_rate: int
 
+    @property
+    def seconds(self) -> float:
+        return len(self.data) / 2 / self.sample_rate
+
 
 class TimedWords(NamedTuple):
     """More of a segment's words, counted in its text and from the start of its audio."""

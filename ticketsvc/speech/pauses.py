@@ -3,7 +3,6 @@
 import math
 import time
 
-from ticketsvc.audio.formats import SAMPLE_BYTES
 from ticketsvc.audio.silence import leading_silence, trailing_silence
 from ticketsvc.speech.events import Samples
 
@@ -21,19 +20,15 @@ class Pauses:
     def lacking(self, wanted: float, samples: Samples) -> float | None:
         """The seconds to put before these samples, which come next. None if they have no sound yet."""
         leading = leading_silence(samples.data, samples.sample_rate)
-        if leading == _seconds(samples):
+        if leading == samples.seconds:
             return None
         waited = max(0, time.monotonic() - self._runs_out_at)
         return max(0, wanted - self._silence - waited - leading)
 
     def note_samples(self, samples: Samples) -> None:
         trailing = trailing_silence(samples.data, samples.sample_rate)
-        self._silence = trailing + (self._silence if trailing == _seconds(samples) else 0)
+        self._silence = trailing + (self._silence if trailing == samples.seconds else 0)
 
     def note_in_hand(self, seconds: float) -> None:
         if seconds:
             self._runs_out_at = time.monotonic() + seconds
-
-
-def _seconds(samples: Samples) -> float:
-    return len(samples.data) // SAMPLE_BYTES / samples.sample_rate

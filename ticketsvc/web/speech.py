@@ -11,13 +11,12 @@ from starlette.websockets import WebSocketDisconnect
 from ticketsvc.access.claims import Claims
 from ticketsvc.audio.formats import CONTENT_TYPES
 from ticketsvc.audio.length import FORMATS_WITH_LENGTH, with_length
-from ticketsvc.errors import Code, Refusal, invalid
+from ticketsvc.errors import Refusal, invalid
 from ticketsvc.plumbing.asgi import REQUEST_ID_HEADER, error_response, request_id
 from ticketsvc.protocol.speech_request import CREDITS_HEADER, QUOTA_HEADER, SpeechRequest
-from ticketsvc.providers.lane import ProviderWarning
 from ticketsvc.runtime import Runtime
 from ticketsvc.speech.encoded import Audio, EncodedSpeech
-from ticketsvc.speech.events import Queued, SegmentEnd
+from ticketsvc.speech.events import PlaylistEvent, SegmentEnd
 from ticketsvc.speech.playlist import TICK_SECONDS, Playlist
 from ticketsvc.text.script import sentences_of
 from ticketsvc.web.addresses import check_origin
@@ -34,7 +33,7 @@ _LONGEST_LULL = 0.02
 _LONGEST_HOLD = 0.25
 _MOST_HELD_BYTES = 8 * 1024 * 1024
 
-_Speech = EncodedSpeech[SegmentEnd | Queued | ProviderWarning]
+_Speech = EncodedSpeech[PlaylistEvent]
 
 
 class SpeechResponse:
@@ -141,10 +140,9 @@ class SpeechResponse:
 
     def _check_first_byte(self, playlist: Playlist, waited: float) -> None:
         """Text goes out only while there is time for its audio to come, so that a refusal costs nothing."""
-        timings = self._runtime.scheduler.timings
-        time_to_speak = min(FIRST_BYTE_SECONDS - 2, max(_LEAST_TIME_TO_SPEAK, 1.5 * timings.longest_first_wait()))
+        time_to_speak = min(FIRST_BYTE_SECONDS - 2, max(_LEAST_TIME_TO_SPEAK, 1.5 * playlist.voice.first_wait))
         if waited > FIRST_BYTE_SECONDS - (TICK_SECONDS if playlist.has_gone_out else time_to_speak):
-            self.abort(Refusal(Code.BUSY, f"Speech could not begin within {FIRST_BYTE_SECONDS} s. Try again."))
+            self.abort(playlist.voice.why_late(f"Speech could not begin within {FIRST_BYTE_SECONDS} s. Try again."))
         playlist.wake_soon()
 
     def _all_headers(self, playlist: Playlist) -> dict[str, str]:

@@ -35,7 +35,7 @@ def issue(runtime: Runtime, request: Fields, app: str, key_id: str | None, base:
     runtime.metrics.tickets.inc()
     if claims.voices and len(claims.voices) == 1:
         voice = VoiceSettings(runtime.settings.voice_id(claims.voices[0]), claims.speed or 1.0)
-        runtime.scheduler.warming.wish(voice)
+        runtime.warm(voice)
     return ticket_reply(claims, runtime.gate.signer, base, runtime.settings.subject_daily_chars)
 
 

@@ -92,7 +92,7 @@ class FishSession(Session):
         playlist = Playlist(runtime.synthesizer, account, voice, changed=self.changed, most_chars=most_chars)
         self._turn, self._outcome = FishTurn(playlist, speech.audio_format), "left"
         self._turn.add(speech.text)
-        runtime.scheduler.warming.wish(voice)
+        runtime.warm(voice)
 
     async def _next_speech_event(self) -> Event | None:
         if (turn := self._turn) is None:

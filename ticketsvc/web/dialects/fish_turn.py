@@ -4,14 +4,15 @@ from ticketsvc.audio.encoder import Encoder
 from ticketsvc.audio.formats import AudioFormat
 from ticketsvc.errors import Refusal
 from ticketsvc.protocol.narration import Narration
+from ticketsvc.scheduling.sizing import USUAL_LOOK_AHEAD
 from ticketsvc.speech.encoded import ENCODING_STEP
 from ticketsvc.speech.events import Samples
-from ticketsvc.speech.narrator import USUAL_SECONDS_AHEAD, Narrator
+from ticketsvc.speech.narrator import Narrator
 from ticketsvc.speech.playlist import Playlist
 
 # Pipecat, which never sends `stop`, takes 3 s without audio for the end of a reply and drops the rest. So until `stop`
 # a long piece is not sent at once and followed by silence: it trickles out while the next is made.
-_MOST_SECONDS_IN_HAND = USUAL_SECONDS_AHEAD - 2
+_MOST_SECONDS_IN_HAND = USUAL_LOOK_AHEAD - 2
 
 
 class FishTurn:

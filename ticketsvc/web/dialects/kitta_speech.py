@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from ticketsvc.audio.formats import AudioFormat
+from ticketsvc.audio.formats import UNCOMPRESSED, AudioFormat
 from ticketsvc.billing.account import Account
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.protocol.conversation import ClientEvent
@@ -13,8 +13,9 @@ from ticketsvc.protocol.voice import VoiceSettings, describe
 from ticketsvc.providers.lane import ProviderWarning
 from ticketsvc.runtime import Runtime
 from ticketsvc.speech.encoded import Audio, EncodedSpeech
-from ticketsvc.speech.events import PlaylistEvent, Queued, SegmentEnd
-from ticketsvc.speech.narrator import Narrator, SegmentStart
+from ticketsvc.speech.events import Queued, SegmentEnd, TimedWords
+from ticketsvc.speech.narrated import NarratedWords
+from ticketsvc.speech.narrator import NarrationEvent, Narrator, SegmentStart
 from ticketsvc.speech.playlist import Playlist
 from ticketsvc.text.script import Sentence
 from ticketsvc.web.session import Event
@@ -22,7 +23,7 @@ from ticketsvc.web.session import Event
 QUEUED_SEGMENTS = 2_000
 _HEAD_START_SECONDS = 0.3
 
-_Spoken = SegmentStart | SegmentEnd | Queued | ProviderWarning
+_Spoken = SegmentStart | TimedWords | NarratedWords | SegmentEnd | Queued | ProviderWarning
 
 
 class KittaSpeech:
@@ -38,6 +39,7 @@ class KittaSpeech:
         account.claims.check_voice(voice.model_id, audio_format.name, voice.speed)
         self.playlist = Playlist(runtime.synthesizer, account, voice, changed=changed, most_chars=SESSION_CHARS)
         self.playlist.expect_text(True)
+        self.playlist.voice.needs_language = True
         self._runtime = runtime
         self._claims = account.claims
         self._voice = voice
@@ -48,7 +50,7 @@ class KittaSpeech:
         self._has_stopped = False
         self._audio_sequence = self._audio_bytes = 0
         self._asked_at: float | None = None
-        self._trial: asyncio.Task[None] | None = asyncio.create_task(runtime.scheduler.warming.try_out(voice))
+        self._trial: asyncio.Task[None] | None = asyncio.create_task(self.playlist.voice.try_out())
         """Until `ready` has been sent."""
         self._trial.add_done_callback(lambda _: changed.set())
 
@@ -83,9 +85,12 @@ class KittaSpeech:
                 return self._audio(audio)
             case SegmentStart(segment, sentences):
                 return {"event": "segment", "segment": segment, "sentences": [_listed(each) for each in sentences]}
+            case TimedWords(segment, words) | NarratedWords(segment, words):
+                return {"event": "words", "segment": segment, "words": [each._asdict() for each in words]}
             case SegmentEnd() as end:
                 audio_bytes, self._audio_bytes = self._audio_bytes, 0
-                return {"event": "usage", **end._asdict(), "audio_bytes": audio_bytes}
+                figures = {name: value for name, value in end._asdict().items() if name != "voice"}
+                return {"event": "usage", **figures, "audio_bytes": audio_bytes}
             case Queued(position):
                 return {"event": "queued", "position": position}
             case ProviderWarning(code):
@@ -116,7 +121,7 @@ class KittaSpeech:
                 raise Refusal(Code.PROVIDER_FAILED, message) from None
             raise
 
-    def _take(self, most: int) -> SegmentStart | PlaylistEvent | None:
+    def _take(self, most: int) -> NarrationEvent | None:
         is_idle = self.playlist.is_idle
         event = (self._narrator or self.playlist).take(most)
         if isinstance(event, SegmentStart) and is_idle and not self.playlist.seconds_in_hand:
@@ -125,8 +130,10 @@ class KittaSpeech:
 
     def _ready(self) -> Event:
         self._trial = None
-        self.playlist.check_voice()
-        sample_rate = self._format.sample_rate or self._runtime.scheduler.pool.endpoint.sample_rate
+        self.playlist.voice.check()
+        sample_rate = self._format.sample_rate or self.playlist.voice.sample_rate
+        if self._format.name in UNCOMPRESSED:  # clients play it at the rate that is stated here
+            self._encoded = EncodedSpeech(self._take, self._format._replace(sample_rate=sample_rate))
         return {"event": "ready", **describe(self._format.name, sample_rate)}
 
     def _audio(self, audio: Audio) -> Event:
@@ -149,6 +156,7 @@ class KittaSpeech:
     def _narrate(self, narration: Narration) -> None:
         if self._claims.text_digest:  # its backend chose the words, so none may be hidden
             narration = narration._replace(markup="plain", is_whole=True, opens_in_reasoning=False)
+        self.playlist.voice.needs_language = False
         self.playlist.head_start = _HEAD_START_SECONDS
         self._narrator = Narrator(self.playlist, narration, self._voice.language, pause_scale=1 / self._voice.speed)
 
