@@ -99,7 +99,7 @@ class Settings:
 
     def voice_id(self, name: str) -> str:
         """The full name of a voice as a client names it, with any stand-ins. Refuses one that is not allowed."""
-        return self.voice_names.to_stored(self.voice_names.resolve(name))
+        return self.voice_names.resolve(name)
 
     def price_of(self, name: str) -> float | None:
         """For a million of that provider's units."""

@@ -18,7 +18,7 @@ from ticketsvc.providers import faults
 from ticketsvc.providers.faults import LONGEST_PAUSE, Fault, Kind
 from ticketsvc.providers.http import ProviderHttp, fault_in, header_count
 from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.lane import Billed, Ending, LaneEvent, Route, Sound, StatedUnits
+from ticketsvc.providers.lane import Billed, Ending, LaneEvent, PieceRequest, Sound, StatedUnits
 
 _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
 _NOT_TAKEN = (503, 521, 522, 523, 525, 526)  # the last five are Cloudflare's, for an origin that it can't reach
@@ -57,14 +57,12 @@ class HttpLanes:
 
 
 class HttpLane:
-    route = Route.HTTP
-
     def __init__(self, lanes: HttpLanes, key: ProviderKey) -> None:
         self.key = key
         self._lanes = lanes
 
-    async def speak(self, text: str, voice: VoiceSettings) -> AsyncGenerator[LaneEvent]:
-        async with contextlib.aclosing(self._request(text, voice)) as events:
+    async def speak(self, request: PieceRequest) -> AsyncGenerator[LaneEvent]:
+        async with contextlib.aclosing(self._request(request.text, request.voice)) as events:
             async for event in events:
                 if isinstance(event, Ending):
                     ending = event
@@ -109,7 +107,7 @@ class HttpLane:
             yield Ending(faults.from_network(error), Billed.NO if isinstance(error, _NOT_SENT) else billed, units)
         else:
             fault = None if billed is Billed.YES else Fault(Kind.FATAL, "answered 200 with no audio")
-            yield Ending(fault, billed, units, is_whole=not fault)
+            yield Ending(fault, billed, units)
 
     async def _refusal_in(self, reply: httpx.Response, units: int | None) -> Ending | None:
         status, content_type = reply.status_code, reply.headers.get("content-type", "").lower()

@@ -10,11 +10,11 @@ from ticketsvc.commands.doctor.findings import REPORT, Finding, Verdict, check_a
 from ticketsvc.commands.doctor.measuring import LONG_TEXT, SHORT_TEXT
 from ticketsvc.commands.doctor.routes import HttpTrial, RealtimeTrial, Trial
 from ticketsvc.config.settings import Settings
-from ticketsvc.providers.endpoint import RealtimeEndpoint
 from ticketsvc.providers.http import ProviderError, ProviderHttp
 from ticketsvc.providers.keys import provider_keys
+from ticketsvc.providers.kitta.endpoint import RealtimeEndpoint
+from ticketsvc.providers.pace import listeners_carried
 from ticketsvc.providers.voices import read_page
-from ticketsvc.scheduling.load import listeners_carried
 
 _MOST_HTTP_AT_ONCE = 32
 _LENGTH_TOLERANCE = 0.25

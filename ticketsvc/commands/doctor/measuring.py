@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from ticketsvc.protocol.limits import TEST_VOICE
 from ticketsvc.protocol.voice import SAMPLE_RATE, VoiceSettings
-from ticketsvc.providers.lane import Ending, Lane, Sound
+from ticketsvc.providers.http_lanes import HttpLane
+from ticketsvc.providers.kitta.connection import Connection
+from ticketsvc.providers.lane import Ending, PieceRequest, Sound
 
 VOICE = VoiceSettings(TEST_VOICE)
 SHORT_TEXT = "Hello."
@@ -49,10 +51,10 @@ class Speed(NamedTuple):
         return f"delay {self.delay:.2f} s, pace {self.pace:.1f}x{' or more' if self.pace >= _FASTEST_PACE else ''}"
 
 
-async def hear(lane: Lane, text: str) -> Heard:
+async def hear(lane: Connection | HttpLane, text: str) -> Heard:
     sent_at = time.monotonic()
     ending, samples, sample_rate, first_audio_seconds = Ending(), bytearray(), SAMPLE_RATE, 0.0
-    async for event in lane.speak(text, VOICE):
+    async for event in lane.speak(PieceRequest(text, VOICE)):
         if isinstance(event, Sound):
             first_audio_seconds = first_audio_seconds or time.monotonic() - sent_at
             samples += event.data

@@ -3,11 +3,11 @@
 import asyncio
 
 from ticketsvc.commands.doctor.measuring import VOICE, Heard, hear
-from ticketsvc.providers.connection import Connection, State
-from ticketsvc.providers.endpoint import RealtimeEndpoint
 from ticketsvc.providers.faults import Fault
 from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.wire import Frame
+from ticketsvc.providers.kitta.connection import Connection, State
+from ticketsvc.providers.kitta.endpoint import RealtimeEndpoint
+from ticketsvc.providers.kitta.wire import Frame
 
 _STRAGGLER_SECONDS = 0.25
 

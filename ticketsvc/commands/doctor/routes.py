@@ -10,13 +10,14 @@ from ticketsvc.commands.doctor.probe import Probe
 from ticketsvc.protocol.speech_request import CREDITS_HEADER
 from ticketsvc.protocol.voice import SAMPLE_RATE
 from ticketsvc.providers import faults
-from ticketsvc.providers.connection import State
-from ticketsvc.providers.endpoint import RealtimeEndpoint
-from ticketsvc.providers.faults import Fault, Kind, Stage
+from ticketsvc.providers.faults import Fault, Kind
 from ticketsvc.providers.http import ProviderHttp
 from ticketsvc.providers.http_lanes import HttpLane, HttpLanes
 from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.kitta_v3 import KittaV3
+from ticketsvc.providers.kitta.connection import State
+from ticketsvc.providers.kitta.endpoint import RealtimeEndpoint
+from ticketsvc.providers.kitta.error_events import Stage
+from ticketsvc.providers.kitta.v3 import KittaV3
 
 
 class Trial:
@@ -99,7 +100,7 @@ class RealtimeTrial(Trial):
             return Finding(Verdict.FAIL, topic, f"no {last} event closed it, {unshared}", REPORT)
         if not heard.samples:
             return Finding(Verdict.FAIL, topic, "no audio came", TRY_AGAIN)
-        if not (heard.ending.is_whole and probe.state is State.IDLE):
+        if probe.state is not State.IDLE:
             return Finding(Verdict.FAIL, topic, f"{last} was not the end of it, {unshared}", REPORT)
         if missing := [name for name in self._figures if faults.count(probe.latest[last].get(name)) is None]:
             return Finding(Verdict.WARN, topic, f"{heard}, but {last} lacks {' and '.join(missing)}", REPORT)

@@ -1,13 +1,11 @@
 """What the admin page shows. static/admin/types.d.ts has the same shapes."""
 
-from collections import Counter
 from typing import Any
 
 from ticketsvc.config.settings import Settings
 from ticketsvc.protocol.fields import Fields
-from ticketsvc.providers.connection import State
 from ticketsvc.runtime import Runtime
-from ticketsvc.scheduling.scheduler import Scheduler
+from ticketsvc.scheduling.router import ProviderStatus
 from ticketsvc.store import credentials, reports
 
 _LISTED = 20
@@ -45,34 +43,36 @@ async def readings(runtime: Runtime, query: Fields) -> object:
 async def live(runtime: Runtime, query: Fields) -> object:
     """This instance's, from memory."""
     sessions = runtime.gate.sessions_by_subject.most_common(_LISTED)
+    providers = runtime.router.status()
     return {
         "sessions": len(runtime.gate.guests),
         "audience": runtime.readings.listeners.recent,
-        "queue": len(runtime.scheduler.waiting),
+        "queue": sum(each.queue for each in providers),
         "subjects": [{"app": app, "subject": subject, "sessions": count} for (app, subject), count in sessions],
-        "lanes": _lanes(runtime.scheduler),
-        "faults": _faults(runtime.scheduler),
+        "lanes": _lanes(providers),
+        "faults": _faults(providers),
     }
 
 
-def _lanes(scheduler: Scheduler) -> list[dict[str, Any]]:
-    pool, http = scheduler.pool, scheduler.http
-    opened = Counter(connection.key for connection in pool.connections)
-    busy = Counter(connection.key for connection in pool.connections if connection.state is State.BUSY)
-    routes = ("Realtime", pool.keys, busy, opened), ("HTTP", http.keys, http.in_use, http.in_use)
+def _lanes(providers: list[ProviderStatus]) -> list[dict[str, Any]]:
     return [
-        {"name": f"{route}, key {key.number}", "busy": in_use[key], "open": held[key], "limit": key.limit}
-        for route, keys, in_use, held in routes
-        for key in keys
+        {
+            "name": f"{each.name} {lanes.kind}, key {lanes.key}",
+            "busy": lanes.busy,
+            "open": lanes.open,
+            "limit": lanes.limit,
+        }
+        for each in providers
+        for lanes in each.lanes
     ]
 
 
-def _faults(scheduler: Scheduler) -> list[dict[str, Any]]:
+def _faults(providers: list[ProviderStatus]) -> list[dict[str, Any]]:
     faults: list[dict[str, Any]] = [
-        {"at": at, "route": route, "key": key.number, "detail": fault.detail, "code": fault.code}
-        for route, keys in (("Realtime", scheduler.pool.keys), ("HTTP", scheduler.http.keys))
-        for key in keys
-        for at, fault in key.recent_faults
+        {"at": at, "route": f"{each.name} {lanes.kind}", "key": lanes.key, "detail": fault.detail, "code": fault.code}
+        for each in providers
+        for lanes in each.lanes
+        for at, fault in lanes.recent_faults
     ]
     return sorted(faults, key=lambda fault: -fault["at"])[:_LISTED]
 
