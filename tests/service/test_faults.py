@@ -82,12 +82,12 @@ async def test_a_failure_is_reported_in_our_words_and_charged_as_the_provider_ma
         assert (again.audio, again.named("usage")[0]["cached"]) == (pattern_audio(TEXT), False)
 
 
-async def test_a_missing_usage_ends_that_provider_session_and_no_other(launch):
+async def test_audio_that_no_usage_confirms_is_a_failure_and_ends_that_provider_session(launch):
     service = launch(CONNECTIONS_PER_KEY=1)
     service.provider.fail("no_usage")
-    client = await speak(service, TEXT, "Next.")
-    assert (client.error, client.audio) == (None, pattern_audio(TEXT) + pattern_audio("Next."))
-    assert [event["units"] for event in client.named("usage")] == [None, 3]
+    doubtful, again = [await speak(service, TEXT, subject="ada") for _ in range(2)]
+    assert (doubtful.error, doubtful.named("usage")) == ("provider_failed", [])
+    assert (again.audio, again.named("usage")[0]["cached"]) == (pattern_audio(TEXT), False)
     assert [service.provider.stats()[name] for name in ("connects", "abrupt")] == [2, 0]
 
 

@@ -234,9 +234,11 @@ async def test_wav_is_asked_for_once_pcm_is_refused(behind):
     odd = WavOnly()
     odd.requests = []
     service = await behind(odd, CONNECTIONS_PER_KEY=1)
+    first = await speak(service, "Before the rate is known. " * 5)
     await all_hear_their_own(service, 3)
-    client = await (await session(service)).speak("Faster.", speed=2)
-    assert {event["sample_rate"] for event in client.named("audio")} == {24_000}
+    later = await (await session(service)).speak("Faster.", speed=2)
+    for client, rate in (first, 44_100), (later, 24_000):
+        assert {event["sample_rate"] for event in client.named("ready") + client.named("audio")} == {rate}
     assert odd.requests == [("pcm", "balanced"), ("wav", "balanced"), ("wav", "balanced")]
 
 

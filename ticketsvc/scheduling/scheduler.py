@@ -42,6 +42,8 @@ class Scheduler:
         self.provider = provider
         self.health = Health(provider.name)
         self.rate = SpeechRate()
+        self.sample_rates: LRUCache[str, int] = LRUCache(1_024)
+        """That of each voice's last audio."""
         self.waiting: dict[Turn, asyncio.Future[Lane]] = {}
         self.running: set[Turn] = set()
         self._settings = settings
@@ -114,13 +116,14 @@ class Scheduler:
         if granted := self.waiting.pop(turn, None):
             granted.cancel()
 
-    def note_ending(self, turn: Turn, ending: Ending, seconds: float) -> None:
+    def note_ending(self, turn: Turn, ending: Ending, seconds: float, sample_rate: int) -> None:
         """For each attempt that had a lane, and gave that much audio."""
         if ending.fault != SILENT:
             self.health.answered()
         if ending.fault is None and seconds:
             self.health.spoke()
             self.rate.note(turn.use.voice, turn.size, seconds)
+            self.sample_rates[turn.use.voice.model_id] = sample_rate
 
     def note_given_up(self, failed: Turn, failure: Failure) -> None:
         """For a piece that failed for good. Those who wait in silence for a provider that is down are told at once."""

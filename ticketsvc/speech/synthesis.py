@@ -98,7 +98,7 @@ class Synthesis:
             return refused.failure
         self._is_billed, self.recording.units = ending.billed is not Billed.NO, ending.units
         made = self.recording.seconds_of(self.recording.size) * self._voice.stretch
-        self._scheduler.note_ending(turn, ending, made)
+        self._scheduler.note_ending(turn, ending, made, self.recording.sample_rate)
         return Failure(ending.fault, lane.key, ending.billed) if ending.fault else None
 
     async def _stream(self, lane: Lane) -> Ending:

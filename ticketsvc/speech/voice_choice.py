@@ -30,7 +30,8 @@ class VoiceChoice:
     @property
     def sample_rate(self) -> int:
         """The likely one."""
-        return self.current.scheduler.provider.traits.sample_rate
+        scheduler = self.current.scheduler
+        return scheduler.sample_rates.get(self.current.asked.model_id, scheduler.provider.traits.sample_rate)
 
     @property
     def look_ahead(self) -> float:
