@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import AsyncIterable, AsyncIterator, Sequence
+from datetime import date
 from typing import Any
 
 from starlette.requests import HTTPConnection
@@ -56,6 +57,16 @@ class TicketService:
 
     async def revoke_subject(self, subject: str | int) -> None:
         await tickets.revoke_subject_in(self._runtime, self._app_name, Fields({"subject": subject}))
+
+    async def erase(self, subject: str | int) -> None:
+        """Revokes the subject, deletes its readings and cached audio, and takes its id out of the database."""
+        await tickets.erase(self._runtime, self._app_name, subject)
+
+    async def usage(
+        self, subject: str | int | None = None, *, from_: date | str | None = None, to: date | str | None = None
+    ) -> dict[str, Any]:
+        """Returns the reply of `GET /v1/usage`, for this app or one of its subjects."""
+        return await tickets.usage(self._runtime, self._app_name, Fields({"subject": subject, "from": from_, "to": to}))
 
     async def drain(self, seconds: float | None = None) -> None:
         """Takes no more sessions, and returns once those that are open have had their accepted segments.

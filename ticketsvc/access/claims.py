@@ -20,16 +20,26 @@ from ticketsvc.protocol.limits import (
 )
 from ticketsvc.protocol.origins import normal_origin
 from ticketsvc.protocol.voice import read_speed
-from ticketsvc.store.ledger import Budgets
+from ticketsvc.store.budgets import Budget
+from ticketsvc.store.periods import Period
 
 TICKET_ID = re.compile(r"[0-9a-f]{32}")
+
+
+class Plan(NamedTuple):
+    """A subject's budgets, as a ticket or a reading gives them."""
+
+    daily_chars: int | None = None
+    monthly_chars: int | None = None
+    renews_on: int | None = None
+
 
 _REQUEST_FIELDS = (
     "subject",
     "ttl",
     "max_seconds",
     "max_chars",
-    "daily_chars",
+    *Plan._fields,
     "voices",
     "formats",
     "speed",
@@ -61,6 +71,8 @@ class Claims(NamedTuple):
     speed: float | None = None
     revision: int | None = None
     """The directory's revision when the ticket was issued. An issuer with no database has none."""
+    monthly_chars: int | None = None
+    renews_on: int | None = None
 
     @classmethod
     def for_ticket(cls, request: Fields, app: str, key_id: str | None, now: float, revision: int | None = None) -> Self:
@@ -75,7 +87,6 @@ class Claims(NamedTuple):
             expires_at=now + (request.integer("ttl", 1, LONGEST_TTL) or 60),
             max_seconds=request.integer("max_seconds", 1, LONGEST_SESSION) or 1_800,
             max_chars=request.integer("max_chars", 1, SESSION_CHARS) or (len(text) if text else 10_000),
-            daily_chars=read_subjects_budget(request),
             voices=_read_list(request, "voices", Fields.identifier),
             formats=_read_list(request, "formats", lambda fields, name: fields.choice(name, CONTENT_TYPES)),
             origin=_read_origin(request),
@@ -83,6 +94,7 @@ class Claims(NamedTuple):
             cache=request.boolean("cache") is not False,
             speed=read_speed(request),
             revision=revision,
+            **read_plan(request)._asdict(),
         )
 
     @property
@@ -94,15 +106,26 @@ class Claims(NamedTuple):
             return None
         return default if self.daily_chars is None else self.daily_chars
 
-    def budgets(self, settings: Settings) -> Budgets:
-        app = settings.playground_daily_chars if self.is_anonymous else None
-        return Budgets(self.subject_budget(settings.subject_daily_chars), app, settings.daily_chars)
+    def budgets(self, settings: Settings) -> list[Budget]:
+        playground = settings.playground_daily_chars if self.is_anonymous else None
+        subject, app, service = (self.subject or "", self.app), ("", self.app), ("", "")
+        budgets = [
+            Budget("subject", Period.DAY, self.subject_budget(settings.subject_daily_chars), subject),
+            Budget("subject", Period.MONTH, self.monthly_chars if self.subject else None, subject, self.renews_on or 1),
+            Budget("app", Period.DAY, playground, app),
+            Budget("app", Period.MONTH, None, app),
+            Budget("service", Period.DAY, settings.daily_chars, service),
+            Budget("service", Period.MONTH, settings.monthly_chars, service),
+        ]
+        return [budget for budget in budgets if budget.characters is not None or budget.whose == "app"]
 
     def limits(self, subject_daily_chars: int | None) -> dict[str, Any]:
         return {
             "max_chars": self.max_chars,
             "max_seconds": self.max_seconds,
             "daily_chars": self.subject_budget(subject_daily_chars),
+            "monthly_chars": self.monthly_chars,
+            "renews_on": None if self.monthly_chars is None else self.renews_on or 1,
             "voices": self.voices,
             "formats": self.formats,
             "speed": self.speed,
@@ -145,11 +168,20 @@ def read_subject(fields: Fields) -> str | None:
     return str(value)
 
 
+def read_plan(fields: Fields) -> Plan:
+    plan = Plan(
+        fields.integer("daily_chars", 0, 10**12),
+        fields.integer("monthly_chars", 0, 10**12),
+        fields.integer("renews_on", 1, 31),
+    )
+    for name, value in plan._asdict().items():
+        if value is not None and read_subject(fields) is None:
+            raise invalid(f"{name} is for a subject's budget, so it needs a subject.")
+    return plan
+
+
 def read_subjects_budget(fields: Fields) -> int | None:
-    daily_chars = fields.integer("daily_chars", 0, 10**12)
-    if daily_chars is not None and read_subject(fields) is None:
-        raise invalid("daily_chars is a subject's budget, so it needs a subject.")
-    return daily_chars
+    return read_plan(fields).daily_chars
 
 
 def _digest(text: str) -> bytes:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from cachetools import TTLCache
 
 from ticketsvc.access.claims import Claims
+from ticketsvc.access.pseudonyms import pseudonym
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.plumbing.paced import Paced
 from ticketsvc.store import changes, credentials
@@ -20,10 +21,12 @@ _NEWS_SECONDS = 5
 
 
 class Directory:
-    def __init__(self, database: Database, on_revocation: Callable[[], None]) -> None:
+    def __init__(self, database: Database, secret: str) -> None:
         self.revision = 0
+        self.on_change: Callable[[], None] = lambda: None
+        self.on_erasure: Callable[[str], None] = lambda subjects_pseudonym: None
+        self._secret = secret
         self._database = database
-        self._on_revocation = on_revocation
         self._keys: dict[str, AppKey] = {}
         self._pronunciations: dict[str, int] = {}
         self._revoked_keys: set[str] = set()
@@ -44,6 +47,7 @@ class Directory:
             for kind, target in (
                 (Revocable.TICKET, claims.ticket_id),
                 (Revocable.SUBJECT, claims.subject),
+                (Revocable.ERASURE, claims.subject and pseudonym(self._secret, claims.app, claims.subject)),
                 (Revocable.APP, ""),
             ):
                 revocation = self._revocations.get((claims.app, kind, target))
@@ -77,7 +81,9 @@ class Directory:
                 revoked_at=max(known.revoked_at, revocation.revoked_at),
                 revision=max(known.revision, revocation.revision),
             )
-        self._on_revocation()
+            if revocation.kind == Revocable.ERASURE:
+                self.on_erasure(revocation.target)
+        self.on_change()
 
 
 def _covers(revocation: Revocation, claims: Claims) -> bool:

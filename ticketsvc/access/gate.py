@@ -12,20 +12,22 @@ from cachetools import FIFOCache
 from ticketsvc.access.admin_login import AdminLogin
 from ticketsvc.access.claims import Claims
 from ticketsvc.access.directory import Directory
-from ticketsvc.access.throttles import Lobby, PerMinute, Throttle
+from ticketsvc.access.revoker import Revoker
+from ticketsvc.access.throttles import Lobby, PerMinute
 from ticketsvc.access.tickets import TicketSigner
 from ticketsvc.config.settings import Settings
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.plumbing.paced import Paced
-from ticketsvc.store import credentials, ledger
-from ticketsvc.store.credentials import KEY_PREFIX, Revocable
+from ticketsvc.store import budgets, credentials
+from ticketsvc.store.batch import Batch, Later
+from ticketsvc.store.changes import REVISION
+from ticketsvc.store.credentials import KEY_PREFIX
 from ticketsvc.store.database import Database, DatabaseUnavailable
-from ticketsvc.store.drivers import Sql
-from ticketsvc.store.ledger import Budgets
 from ticketsvc.telemetry import logs
 
 _SWEEP_SECONDS = 0.05
-REVOCATIONS_A_DAY = 100_000
+_LONGEST_BACKLOG = 1
+"""In seconds. Newcomers are turned away well before the database is too slow for those who are in."""
 
 
 class Guest(Protocol):
@@ -48,18 +50,19 @@ def _ticket_used() -> Refusal:
 class Gate:
     def __init__(self, settings: Settings, database: Database) -> None:
         self.signer = TicketSigner(settings.secret, settings.old_secrets)
-        self.directory = Directory(database, self._plan_sweep)
+        self.directory = Directory(database, settings.secret)
+        self.directory.on_change = self._plan_sweep
         self.lobby = Lobby(settings.max_unauthenticated_per_address, max(settings.max_sessions, 10_000))
         self.anonymous_tickets = PerMinute(settings.playground_tickets_per_minute)
         self.admin_login = AdminLogin(settings.admin_token)
         self.guests: dict[Guest, Claims] = {}
-        self.try_database = Paced(lambda: database.write(credentials.try_writing), gap=0.2)
+        self.revoker = Revoker(settings, database, self.directory, self.guests.values())
+        self.try_database = Paced(self._try_database, gap=0.2)
         self._drain_ends_at = math.inf
         self._settings = settings
         self._database = database
         self._failed_logins = PerMinute(settings.failed_logins_per_minute)
         self._arrivals = PerMinute(60 * settings.max_sessions_per_subject)
-        self._revocations = Throttle(REVOCATIONS_A_DAY, 86_400)
         self._recent_tickets: FIFOCache[str, None] = FIFOCache(20_000)
         self.sessions_by_subject: Counter[tuple[str, str | None]] = Counter()
         self._emptied = asyncio.Event()
@@ -92,12 +95,13 @@ class Gate:
         return claims
 
     async def admit(self, claims: Claims, guest: Guest) -> int | None:
-        """Spends the ticket, and returns what is left of its tightest daily budget.
+        """Spends the ticket, and returns what is left of its tightest daily or monthly budget.
 
         The caller must `leave`, whether or not this succeeds.
         """
         if claims.ticket_id in self._recent_tickets:  # a replay takes neither a place nor the database's lock
             raise _ticket_used()
+        self._database.write.check_backlog(_LONGEST_BACKLOG)
         self._take_place(claims, guest)
         revision, remaining = await self._spend(claims)
         if revision > self.directory.revision:
@@ -116,12 +120,6 @@ class Gate:
             if self.is_draining and not self.guests:
                 self._emptied.set()
 
-    async def revoke(self, app: str, kind: Revocable, target: str) -> None:
-        too_many = f"This app has made {REVOCATIONS_A_DAY:,} revocations of this kind in a day. Revoke its key instead."
-        self._revocations.count((app, kind), too_many)
-        await self._database.write(credentials.revoke, app, kind, target)
-        await self.directory.refresh()
-
     async def drain(self, seconds: float) -> None:
         """Returns once everyone has left. A later call waits too, and may bring the end forward."""
         was_draining = self.is_draining
@@ -135,14 +133,16 @@ class Gate:
             guest.abort(restarting())
         await self._wait_until_empty(1)
 
+    async def _try_database(self) -> None:
+        await self._database.write.urgently(credentials.try_writing)  # an instance that is merely busy is ready
+
     async def _spend(self, claims: Claims) -> tuple[int, int | None]:
-        budgets = claims.budgets(self._settings)
         if claims.ticket_id is None:
-            return await self._database.read(_admit, claims, budgets)
+            return await self._database.read(_admit, claims, self._settings)
         self._recent_tickets[claims.ticket_id] = None
         try:
-            return await self._database.write(_admit, claims, budgets)
-        except DatabaseUnavailable:  # it may be unspent, and only the database can tell
+            return await self._database.write(_admit, claims, self._settings)
+        except (DatabaseUnavailable, asyncio.CancelledError):  # it may be unspent, and only the database can tell
             self._recent_tickets.pop(claims.ticket_id, None)
             raise
 
@@ -189,9 +189,16 @@ class Gate:
                 await asyncio.wait_for(self._emptied.wait(), seconds)
 
 
-def _admit(sql: Sql, claims: Claims, budgets: Budgets) -> tuple[int, int | None]:
-    """Brings the latest revocations along, so that one made on another instance holds from the moment it is made."""
-    if claims.ticket_id and not credentials.spend_ticket(sql, claims.ticket_id, claims.expires_at):
-        raise _ticket_used()
-    allowance = ledger.tightest(sql, claims.app, claims.subject, budgets, sql.now)
-    return sql.value("SELECT number FROM revision"), allowance.remaining if allowance else None
+def _admit(batch: Batch, claims: Claims, settings: Settings) -> Later[tuple[int, int | None]]:
+    """Brings the latest revision along, so that a revocation on another instance holds from the moment it is made."""
+    was_unspent = credentials.spend_ticket(batch, claims.ticket_id, claims.expires_at) if claims.ticket_id else None
+    tightest = budgets.tightest(batch, claims.budgets(settings))
+    revision = batch.value(f"SELECT {REVISION}")
+
+    def outcome() -> tuple[int, int | None]:
+        if was_unspent and not was_unspent():
+            raise _ticket_used()
+        allowance = tightest()
+        return revision(), allowance.remaining if allowance else None
+
+    return outcome

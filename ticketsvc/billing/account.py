@@ -1,32 +1,46 @@
 """The spending of one session or request."""
 
 import asyncio
+import contextlib
+from collections.abc import Callable
 
 from ticketsvc.access.claims import Claims
+from ticketsvc.access.pseudonyms import pseudonym
 from ticketsvc.billing.meter import Meter
 from ticketsvc.errors import Refusal
 from ticketsvc.store import ledger
-from ticketsvc.store.database import WAIT_SECONDS, DatabaseUnavailable, until_stored
-from ticketsvc.store.ledger import Entry, Outcome, Saving
-from ticketsvc.store.reports import SERVICE
+from ticketsvc.store.batch import Batch
+from ticketsvc.store.budgets import Budget
+from ticketsvc.store.database import WAIT_SECONDS, DatabaseOverloaded, DatabaseUnavailable, until_stored
+from ticketsvc.store.ledger import Charge, Entry, Payer, Saving
+from ticketsvc.store.periods import Period, day_of
 
 
 class Account:
     """A ticket has only one, so its own budget needs no database.
 
-    It has one write under way at a time, in order. So a refund comes before the next reservation, and a client that
-    keeps reserving and cancelling waits for the database instead of filling its queue.
+    Its reservations and refunds are written one at a time, in order. So a refund comes before the next reservation,
+    and a client that keeps reserving and cancelling waits for the database instead of filling its queue.
     """
 
-    __slots__ = ("_daily_remaining", "_turn", "claims", "meter", "spent")
+    __slots__ = ("_listener", "_payer", "_stored_remaining", "_turn", "claims", "meter", "spent")
 
-    def __init__(self, meter: Meter, claims: Claims, daily_remaining: int | None) -> None:
+    def __init__(self, meter: Meter, claims: Claims, remaining: int | None, listener: str | None = None) -> None:
+        """`remaining` is of the daily and monthly budgets. `listener` is the address that followed a link."""
         self.meter = meter
         self.claims = claims
         self.spent = 0
         """Billed, or reserved and not yet refunded."""
-        self._daily_remaining = daily_remaining
+        name = claims.subject and pseudonym(meter.settings.secret, claims.app, claims.subject)
+        self._payer = Payer(claims.app, claims.subject, name, meter.directory.revision)
+        self._listener = listener if meter.settings.listener_daily_chars is not None else None
+        self._stored_remaining = remaining
         self._turn = asyncio.Lock()
+
+    @property
+    def pseudonym(self) -> str | None:
+        """Names the app's subject, if there is one, as its erasure will."""
+        return self._payer.pseudonym
 
     @property
     def left_on_ticket(self) -> int | None:
@@ -35,59 +49,78 @@ class Account:
     @property
     def remaining(self) -> int | None:
         """Of the tightest budget, as of the last reservation."""
-        return min((left for left in (self.left_on_ticket, self._daily_remaining) if left is not None), default=None)
+        return min((left for left in (self.left_on_ticket, self._stored_remaining) if left is not None), default=None)
 
     def record_saving(self, characters: int, saving: Saving) -> None:
         if saving is Saving.CACHE:
             self.meter.metrics.cache_hits.inc()
-        self.meter.record_saving(self.claims.app, self.claims.subject, characters, saving)
+        self.meter.record_saving(self._payer, characters, saving)
 
-    def new_entry(self, voice: str, characters: int) -> Entry:
-        claims = self.claims
-        return Entry.new(claims.app, claims.subject, claims.ticket_id, voice, characters, self.meter.database.now())
+    async def reserve(self, voice: str, characters: int) -> Entry:
+        """Takes the characters from the daily and monthly budgets. If this fails or is cancelled, it takes nothing."""
+        settings, now = self.meter.settings, self.meter.database.now()
+        payer, budgets = self._payer, self.claims.budgets(settings)
+        if self._listener:  # a new pseudonym each day, so that nobody can be followed from one to the next
+            listener = pseudonym(settings.secret, "", day_of(now), self._listener)
+            payer = payer._replace(listener=listener)
+            budgets.append(Budget("listener", Period.DAY, settings.listener_daily_chars, (listener, "")))
+        entry = Entry.new(payer, self.claims.ticket_id, voice, characters, now)
+        self._stored_remaining = await self._reserve(entry, budgets)
+        return entry
 
-    async def reserve(self, entry: Entry) -> None:
-        """Takes the entry from the daily budgets. If this fails or is cancelled, it takes nothing."""
+    def lower(self, entry: Entry, refund: int, characters: int) -> None:
+        """Lowers a reservation by `refund`, to `characters`."""
+        self._note_refund(refund)
+        self._write(lambda batch: ledger.lower(batch, entry, characters), in_turn=True)
+
+    def settle(self, entry: Entry, refund: int, charges: dict[str, Charge]) -> None:
+        """Ends a reservation with what each voice billed, which is `refund` less than it held."""
+        self._note_refund(refund)
+        for charge in charges.values():
+            self.meter.metrics.characters.inc(charge.characters)
+            self.meter.metrics.units.inc(charge.units or 0)
+        self._write(lambda batch: ledger.settle(batch, entry, charges), in_turn=bool(refund))
+
+    async def count_loss(self, voice: str, characters: int) -> bool:
+        """Charges an attempt that was perhaps billed to the app and the service alone. False if they can't pay.
+
+        The failure is the provider's, so it costs the ticket, the subject and the listener nothing.
+        """
+        claims, now = Claims(self.claims.app, None), self.meter.database.now()
+        entry = Entry.new(Payer(claims.app), None, voice, characters, now)
+        try:
+            await self._reserve(entry, claims.budgets(self.meter.settings))
+        except Refusal:
+            return False
+        self.settle(entry, 0, {voice: Charge().plus(characters, None)})
+        return True
+
+    async def _reserve(self, entry: Entry, budgets: list[Budget]) -> int | None:
         try:
             async with asyncio.timeout(WAIT_SECONDS):
                 await self._turn.acquire()
         except TimeoutError:
             raise DatabaseUnavailable from None
         try:
-            budgets = self.claims.budgets(self.meter.settings)
-            self._daily_remaining = await self.meter.database.write(ledger.reserve, entry, budgets)
+            return await self.meter.database.write(ledger.reserve, entry, budgets)
+        except DatabaseOverloaded:
+            raise
         except (DatabaseUnavailable, asyncio.CancelledError):  # it may have been committed
-            self._write(entry, 0, Outcome.RESERVED, None)
+            self._write(lambda batch: ledger.settle(batch, entry, {}), in_turn=True)
             raise
         except Refusal as refusal:
-            if refusal.budget in ("app", "service"):
-                self.meter.alerts.note_refusal(self.claims.app if refusal.budget == "app" else SERVICE)
+            self.meter.alerts.note_refusal(self.claims.app, refusal)
             raise
         finally:
             self._turn.release()
 
-    def revise(self, entry: Entry, refund: int, characters: int, outcome: Outcome, units: int | None = None) -> None:
-        """Lowers a reserved entry by `refund`, to `characters`. Any outcome but RESERVED settles it."""
-        if self._daily_remaining is not None:
-            self._daily_remaining += refund
-        if outcome is not Outcome.RESERVED:
-            self.meter.metrics.characters.inc(characters)
-            self.meter.metrics.units.inc(units or 0)
-        self._write(entry, characters, outcome, units)
+    def _note_refund(self, refund: int) -> None:
+        if self._stored_remaining is not None:
+            self._stored_remaining += refund
 
-    async def count_loss(self, voice: str, characters: int) -> bool:
-        """Charges the daily budgets, but not the ticket, for an attempt that was perhaps billed. False if it can't."""
-        entry = self.new_entry(voice, characters)
-        try:
-            await self.reserve(entry)
-        except Refusal:
-            return False
-        self.revise(entry, 0, characters, Outcome.UNMETERED)
-        return True
+    def _write(self, plan: Callable[[Batch], None], *, in_turn: bool) -> None:
+        async def write() -> None:
+            async with self._turn if in_turn else contextlib.nullcontext():
+                await until_stored(lambda: self.meter.database.write(plan))
 
-    def _write(self, entry: Entry, characters: int, outcome: Outcome, units: int | None) -> None:
-        async def in_turn() -> None:
-            async with self._turn:
-                await until_stored(lambda: self.meter.database.write(ledger.revise, entry, characters, outcome, units))
-
-        self.meter.settling.spawn(in_turn())
+        self.meter.settling.spawn(write())

@@ -1,11 +1,11 @@
 """The characters set aside for one segment, which its pieces draw on."""
 
 from ticketsvc.billing.account import Account
-from ticketsvc.store.ledger import Entry, Outcome
+from ticketsvc.store.ledger import Charge, Entry
 
 
 class Reservation:
-    """A segment is affordable or refused as a whole, and has one row in the ledger.
+    """A segment is affordable or refused as a whole, and has one row in the ledger for each voice that spoke it.
 
     Each of its characters is in one of three counts: not yet drawn by a piece, drawn, or billed. It is settled when
     only billed ones are left, and whatever leaves the counts is refunded.
@@ -15,10 +15,9 @@ class Reservation:
         self.account = account
         self.remaining = account.remaining
         """Of the tightest budget, once this was reserved."""
-        self._voice = voice
+        self._voice = voice.partition("|")[0]
         self._undrawn, self._drawn, self._billed = characters, 0, 0
-        self._units = 0
-        self._is_metered = True
+        self._charges: dict[str, Charge] = {}
         self._entry: Entry | None = None
         self._held = 0
 
@@ -27,8 +26,7 @@ class Reservation:
         if self._entry is None:
             account, characters = self.account, self._undrawn + self._drawn
             account.claims.check_spending(account.spent + characters)
-            entry = account.new_entry(self._voice, characters)
-            await account.reserve(entry)
+            entry = await account.reserve(self._voice, characters)
             account.spent += characters
             self._entry, self._held, self.remaining = entry, characters, account.remaining
 
@@ -36,12 +34,12 @@ class Reservation:
         self._undrawn -= characters
         self._drawn += characters
 
-    def charge(self, characters: int, units: int | None) -> None:
-        """For a drawn piece that was billed, or may have been."""
+    def charge(self, characters: int, units: int | None, voice: str | None = None) -> None:
+        """For a drawn piece that was billed, or may have been. `voice` is who spoke, if not the first choice."""
         self._drawn -= characters
         self._billed += characters
-        self._units += units or 0
-        self._is_metered &= units is not None
+        voice = voice or self._voice
+        self._charges[voice] = self._charges.get(voice, Charge()).plus(characters, units)
         self._update()
 
     def refund(self, characters: int) -> None:
@@ -62,8 +60,6 @@ class Reservation:
         refund, self._held = self._held - needed, needed
         self.account.spent -= refund
         if needed == self._billed:
-            outcome = Outcome.SPOKEN if self._is_metered else Outcome.UNMETERED
-            units = self._units if self._is_metered or self._units else None
-            self.account.revise(self._entry, refund, needed, outcome, units)
+            self.account.settle(self._entry, refund, self._charges)
         elif refund:
-            self.account.revise(self._entry, refund, needed, Outcome.RESERVED)
+            self.account.lower(self._entry, refund, needed)

@@ -1,4 +1,4 @@
-"""`ticketsvc apps`: set and list the apps' daily budgets."""
+"""`ticketsvc apps`: set and list the apps' budgets."""
 
 import difflib
 import sys
@@ -7,13 +7,20 @@ from collections import Counter
 
 from ticketsvc.commands.table import print_table
 from ticketsvc.config.settings import database_url_from_env, parse_setting
+from ticketsvc.errors import SetupError
 from ticketsvc.protocol.limits import PLAYGROUND_APP
-from ticketsvc.store import credentials, reports, schema
+from ticketsvc.store import budgets, credentials, reports, schema
+from ticketsvc.store.periods import Period, day_of
 
 
-def read_budget(arguments: Namespace) -> int | None:
-    budget: int | None = parse_setting("daily_chars", arguments.daily_chars, called="--daily-chars")
-    return budget
+def read_budgets(arguments: Namespace) -> dict[Period, int | None]:
+    """Those that were given."""
+    given = {Period.DAY: arguments.daily_chars, Period.MONTH: arguments.monthly_chars}
+    return {
+        period: parse_setting("daily_chars", value, called=f"--{period.adjective}-chars")
+        for period, value in given.items()
+        if value is not None
+    }
 
 
 def shown_budget(budget: int | None) -> str:
@@ -30,28 +37,39 @@ def warn_of_no(things: str) -> None:
 
 
 def set_budget(arguments: Namespace) -> None:
-    app, budget = arguments.app.strip(), read_budget(arguments)
-    with schema.transaction(database_url_from_env(arguments.env_file)) as sql:
+    app, given = arguments.app.strip(), read_budgets(arguments)
+    credentials.check_app_name(app)
+    if not given:
+        raise SetupError("Give --daily-chars, --monthly-chars or both.")
+    with schema.opened(database_url_from_env(arguments.env_file)) as sql:
         known = reports.app_names(sql)
-        credentials.set_app_budget(sql, app, budget)
-    print(f"The daily budget of {app} is now {shown_budget(budget)}.")
+        for period, budget in given.items():
+            sql.write(budgets.set_for_app, app, period, budget)
+            print(f"The {period.adjective} budget of {app} is now {shown_budget(budget)}.")
     if app not in known:  # right for an app that signs its own tickets, but it may be a slip
         print(f"{app} is a new app: it has no key, and has never spoken.{likely_app(app, known)}", file=sys.stderr)
 
 
 def show(arguments: Namespace) -> None:
-    with schema.transaction(database_url_from_env(arguments.env_file), write=False) as sql:
-        _, *listed = reports.standings(sql, reports.day_before(sql.now), None, None)
-        standings = reports.with_idle_apps(sql, listed)
+    with schema.opened(database_url_from_env(arguments.env_file)) as sql:
+        days, months = (
+            reports.with_idle_apps(sql, sql.read(reports.standings, day_of(sql.now), period)[1:]) for period in Period
+        )
         keys = Counter(key.app for key in credentials.active_keys(sql))
-    if not standings:
+    if not days:
         warn_of_no("apps")
     print_table(
-        ("APP", "DAILY CHARS", "SPENT TODAY", "LEFT", "ACTIVE KEYS"),
+        ("APP", "DAILY CHARS", "SPENT TODAY", "LEFT", "ACTIVE KEYS", "MONTHLY CHARS", "SPENT THIS MONTH", "LEFT"),
         (
-            (each.app, shown_budget(each.budget), each.spent, shown_budget(each.remaining), keys[each.app])
-            if each.app != PLAYGROUND_APP
-            else (each.app, "PLAYGROUND_DAILY_CHARS", each.spent, "-", 0)
-            for each in standings
+            (day.app, *_daily_cells(day), keys[day.app], *_cells(month))
+            for day, month in zip(days, months, strict=False)
         ),
     )
+
+
+def _daily_cells(standing: reports.Standing) -> tuple[object, ...]:
+    return ("PLAYGROUND_DAILY_CHARS", standing.spent, "-") if standing.app == PLAYGROUND_APP else _cells(standing)
+
+
+def _cells(standing: reports.Standing) -> tuple[object, ...]:
+    return shown_budget(standing.budget), standing.spent, shown_budget(standing.remaining)

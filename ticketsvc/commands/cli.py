@@ -44,6 +44,11 @@ def _parser() -> argparse.ArgumentParser:
         added.add_argument("--port", type=int, default=port, help="default: %(default)s")
         return added
 
+    def takes_budgets(added: argparse.ArgumentParser) -> None:
+        added.add_argument("app")
+        added.add_argument("--daily-chars", metavar="N", help="the app's budget for a UTC day, or 'unlimited'")
+        added.add_argument("--monthly-chars", metavar="N", help="the same for a calendar month")
+
     demo = command("demo", "demo:demo", "run the service, the built-in provider and an open playground")
     provider_options.add_voice_arguments(listens(demo, 8000, anywhere=False))
 
@@ -56,18 +61,15 @@ def _parser() -> argparse.ArgumentParser:
 
     keys = command("keys", "", "manage app keys").add_subparsers(title="commands", metavar="COMMAND", required=True)
     create = command("create", "keys:create", "print a new key for an app", under=keys)
-    create.add_argument("app")
-    create.add_argument("--daily-chars", metavar="N", help="the app's budget for a UTC day, or 'unlimited'")
+    takes_budgets(create)
     command("list", "keys:show", "list the keys", under=keys)
     command("revoke", "keys:revoke", "revoke one key, or all of an app's", under=keys).add_argument(
         "target", metavar="APP_OR_KEY_ID"
     )
 
     apps = command("apps", "", "manage budgets").add_subparsers(title="commands", metavar="COMMAND", required=True)
-    budget = command("set", "apps:set_budget", "set an app's budget", under=apps)
-    budget.add_argument("app")
-    budget.add_argument("--daily-chars", metavar="N", required=True, help="for a UTC day, or 'unlimited'")
-    command("list", "apps:show", "list the apps, with their budgets and today's spending", under=apps)
+    takes_budgets(command("set", "apps:set_budget", "set an app's budgets", under=apps))
+    command("list", "apps:show", "list the apps, with their budgets and spending", under=apps)
 
     usage = command("usage", "usage:usage", "show what was spent, by day or by subject")
     usage.add_argument("--app")
@@ -78,6 +80,9 @@ def _parser() -> argparse.ArgumentParser:
     whose.add_argument("--top", type=int, nargs="?", const=20, metavar="N", help="the N subjects that spent most")
     form.add_argument("--json", action="store_true")
     form.add_argument("--csv", action="store_true")
+
+    backup = command("backup", "backup:backup", "copy the SQLite database, even while the service runs")
+    backup.add_argument("file", type=Path, metavar="FILE")
 
     doctor = command("doctor", "doctor.command:doctor", "try the configuration against the provider")
     doctor.add_argument("--save", type=Path, metavar="FOLDER", help="write each route's audio there, to compare by ear")

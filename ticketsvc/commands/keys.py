@@ -3,27 +3,28 @@
 import time
 from argparse import Namespace
 
-from ticketsvc.commands.apps import read_budget, shown_budget, warn_of_no
+from ticketsvc.commands.apps import read_budgets, shown_budget, warn_of_no
 from ticketsvc.commands.table import print_table
 from ticketsvc.config.settings import database_url_from_env
 from ticketsvc.errors import SetupError
-from ticketsvc.store import changes, credentials, reports, schema
+from ticketsvc.store import budgets, changes, credentials, reports, schema
 from ticketsvc.store.credentials import Revocable
+from ticketsvc.store.periods import Period
 
 
 def create(arguments: Namespace) -> None:
-    app = arguments.app.strip()
-    budget = None if arguments.daily_chars is None else read_budget(arguments)
-    with schema.transaction(database_url_from_env(arguments.env_file)) as sql:
-        key = credentials.create_key(sql, app)
-        if arguments.daily_chars is not None:  # a second key without the option must not lift the app's budget
-            credentials.set_app_budget(sql, app, budget)
+    app, given = arguments.app.strip(), read_budgets(arguments)
+    credentials.check_app_name(app)
+    with schema.opened(database_url_from_env(arguments.env_file)) as sql:
+        for period, budget in given.items():  # first, so that the key never works without them
+            sql.write(budgets.set_for_app, app, period, budget)
+        key = sql.write(credentials.create_key, app)
     print(key)
 
 
 def show(arguments: Namespace) -> None:
-    with schema.transaction(database_url_from_env(arguments.env_file), write=False) as sql:
-        keys, budgets = credentials.all_keys(sql), credentials.app_budgets(sql)
+    with schema.opened(database_url_from_env(arguments.env_file)) as sql:
+        keys, daily_budgets = credentials.all_keys(sql), sql.read(budgets.of_apps, Period.DAY)
     if not keys:
         warn_of_no("keys")
     print_table(
@@ -32,18 +33,18 @@ def show(arguments: Namespace) -> None:
             (
                 key.id,
                 key.app,
-                shown_budget(budgets[key.app]),
+                shown_budget(daily_budgets[key.app]),
                 time.strftime("%Y-%m-%d %H:%M", time.gmtime(key.created_at)),
                 "revoked" if key.revoked_at else "active",
             )
-            for key in sorted(keys, key=lambda key: (key.app, key.created_at))
+            for key in keys
         ),
     )
 
 
 def revoke(arguments: Namespace) -> None:
     target = arguments.target.strip()
-    with schema.transaction(database_url_from_env(arguments.env_file)) as sql:
+    with schema.opened(database_url_from_env(arguments.env_file)) as sql:
         named = [
             key
             for key in credentials.all_keys(sql)
@@ -54,9 +55,9 @@ def revoke(arguments: Namespace) -> None:
             raise SetupError("No app or key has that name or id. `ticketsvc apps list` and `keys list` show them.")
         for key in named:
             if not key.revoked_at:
-                credentials.revoke_key(sql, key.id)
+                sql.write(credentials.revoke_key, key.id)
         if is_app:  # this covers tickets that it issued in-process, with no key
-            credentials.revoke(sql, target, Revocable.APP)
+            sql.write(credentials.revoke, target, Revocable.APP)
     time.sleep(changes.POLL_SECONDS + 0.1)  # so that every running instance knows by the time we return
     for key in named:
         print(f"Revoked key {key.id} of {key.app}.")

@@ -1,6 +1,5 @@
 """`ticketsvc usage`: what was spent, by day or by subject."""
 
-import datetime
 import json
 import sys
 from argparse import Namespace
@@ -11,24 +10,21 @@ from ticketsvc.commands.apps import likely_app, warn_of_no
 from ticketsvc.commands.table import print_csv, print_table
 from ticketsvc.config.settings import database_url_from_env
 from ticketsvc.errors import SetupError
-from ticketsvc.store import ledger, reports, schema
+from ticketsvc.store import ledger, periods, reports, schema
 
 
 def usage(arguments: Namespace) -> None:
-    first = _read_day(arguments.first, "--from", datetime.date.min)
-    last = _read_day(arguments.last, "--to", datetime.date.max)
-    if first > last:
-        raise SetupError("--from is after --to.")
+    days = periods.read_range(arguments.first, arguments.last, ("--from", "--to"))
     if "" in (arguments.app, arguments.subject):  # a script's unset variable must not get everyone's figures
         raise SetupError("--app and --subject can't be empty.")
     if arguments.top is not None and not 1 <= arguments.top <= 1_000_000:
         raise SetupError("--top must be from 1 to 1,000,000.")
-    with schema.transaction(database_url_from_env(arguments.env_file), write=False) as sql:
+    with schema.opened(database_url_from_env(arguments.env_file)) as sql:
         known = reports.app_names(sql)
         if arguments.top:
-            spenders = reports.top_subjects(sql, first, last, arguments.app, arguments.top)
+            spenders = reports.top_subjects(sql, *days, arguments.app, arguments.top)
         else:
-            days = ledger.usage(sql, arguments.app, arguments.subject)["days"]
+            report = reports.usage(sql, arguments.app, arguments.subject, days)
     if not known:
         warn_of_no("apps")
     elif arguments.app and arguments.app not in known:
@@ -36,35 +32,34 @@ def usage(arguments: Namespace) -> None:
     if arguments.top:
         _print_subjects(arguments, [each._asdict() for each in spenders])
     else:
-        _print_days(arguments, [day for day in days if first <= day["day"] <= last])
+        _print_days(arguments, report)
 
 
-def _print_days(arguments: Namespace, days: list[dict[str, Any]]) -> None:
-    total = {figure: sum(day[figure] for day in days) for figure in ledger.FIGURES}
+def _print_days(arguments: Namespace, report: dict[str, Any]) -> None:
     if arguments.json:
-        print(json.dumps(total | {"days": days}, indent=2))
+        print(json.dumps(report, indent=2))
     else:  # a total in a spreadsheet would be summed with the rest
-        last_rows = [] if arguments.csv else [{"day": "total", "app": "", **total}]
-        _print_rows(arguments, ("day", "app", *total), days + last_rows)
+        last_rows = [] if arguments.csv else [{"day": "total", "app": "", **report}]
+        _print_rows(arguments, ("day", "app", *ledger.FIGURES), report["days"] + last_rows)
 
 
 def _print_subjects(arguments: Namespace, subjects: list[dict[str, Any]]) -> None:
     if arguments.json:
         print(json.dumps({"subjects": subjects}, indent=2))
     else:
-        _print_rows(arguments, reports.Spender._fields, subjects)
+        _print_rows(arguments, ("subject", "app", "characters", "units", "segments"), subjects)
 
 
 def _print_rows(arguments: Namespace, columns: Sequence[str], records: list[dict[str, Any]]) -> None:
-    rows = ([record[name] for name in columns] for record in records)
+    """Where several providers spoke, each one's units get a column too."""
+    providers = sorted({provider for record in records for provider in record["units_by_provider"]})
+    providers = providers if len(providers) > 1 else []
+    headings = [*columns, *(f"{provider} units" for provider in providers)]
+    rows = (
+        [*(record[name] for name in columns), *(record["units_by_provider"].get(name, 0) for name in providers)]
+        for record in records
+    )
     if arguments.csv:
-        print_csv(columns, rows)
+        print_csv(headings, rows)
     else:
-        print_table([name.upper() for name in columns], rows)
-
-
-def _read_day(given: str | None, option: str, otherwise: datetime.date) -> str:
-    try:
-        return str(otherwise if given is None else datetime.date.fromisoformat(given.strip()))
-    except ValueError:
-        raise SetupError(f"{option} must be a date such as 2027-01-31.") from None
+        print_table([name.upper() for name in headings], rows)

@@ -21,6 +21,8 @@ from ticketsvc.store.batch import in_batches as in_batches
 from ticketsvc.store.batch import placeholders as placeholders
 
 LOCK_SECONDS = 3
+_LOCK_TIMEOUT = f"lock_timeout = '{LOCK_SECONDS}s'"
+_LARGEST_IDLE_LOG = 8 * 1024 * 1024
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -51,6 +53,8 @@ class Sql(ABC):
 
     outage: type[Exception]
     """What is raised when the database is at fault, and not a statement."""
+    size_query: str
+    """Gives the database's size in bytes."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
@@ -66,6 +70,12 @@ class Sql(ABC):
     @abstractmethod
     def send(self, statements: Sequence[Statement], lock: WriteLock | None, *, patient: bool = False) -> None:
         """Runs them as one transaction, and fills in their answers. A patient call waits however long it takes."""
+
+    def shrink_after_deletions(self) -> None:  # noqa: B027
+        """Makes a database do so from now on, if it doesn't by itself. That may take long, once."""
+
+    def flush_log(self) -> None:  # noqa: B027
+        """Removes deleted rows from the disk, if the database would do so only while it is busy."""
 
     @abstractmethod
     def begin(self, lock: WriteLock) -> None: ...
@@ -104,6 +114,7 @@ class Sql(ABC):
 
 class _Sqlite(Sql):
     outage = sqlite3.OperationalError
+    size_query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 
     def __init__(self, path: str, clock: Clock) -> None:
         super().__init__(clock)
@@ -112,6 +123,8 @@ class _Sqlite(Sql):
             # SQLite doesn't wait for this lock, and two instances may be making the file at once.
             self._execute_when_free("PRAGMA journal_mode = WAL", LOCK_SECONDS)
             self._connection.execute("PRAGMA synchronous = FULL")
+            self._connection.execute("PRAGMA secure_delete = ON")  # or free pages would keep what was erased
+            self._connection.execute(f"PRAGMA journal_size_limit = {_LARGEST_IDLE_LOG}")
         except sqlite3.Error:
             self.close()
             raise
@@ -146,6 +159,18 @@ class _Sqlite(Sql):
                 cursor = self._connection.execute(statement.text, statement.parameters)
                 statement.rows, statement.changed = cursor.fetchall(), cursor.rowcount
 
+    def shrink_after_deletions(self) -> None:
+        if not self.value("PRAGMA auto_vacuum"):
+            self._connection.execute("PRAGMA auto_vacuum = FULL")
+            self._execute_when_free("VACUUM", float("inf"))  # the setting takes hold only in a file that is rewritten
+            self.flush_log()
+
+    def flush_log(self) -> None:
+        # Writers wait while this waits for a reader, so it doesn't.
+        self._connection.executescript(
+            f"PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {LOCK_SECONDS * 1000}"
+        )
+
     def begin(self, lock: WriteLock) -> None:
         self._connection.execute("BEGIN IMMEDIATE")
 
@@ -157,6 +182,8 @@ class _Sqlite(Sql):
 
 
 class _Postgres(Sql):
+    size_query = "SELECT pg_database_size(current_database())"
+
     def __init__(self, url: str, clock: Clock) -> None:
         super().__init__(clock)
         try:
@@ -214,9 +241,6 @@ class _Postgres(Sql):
         return self._cursor.mogrify(_for_psycopg(statement), parameters) if parameters else statement
 
 
-_LOCK_TIMEOUT = f"lock_timeout = '{LOCK_SECONDS}s'"
-
-
 @functools.lru_cache(maxsize=256)
 def _for_psycopg(statement: str) -> bytes:
     return re.sub(r":([a-z_]\w*)", r"%(\1)s", statement.replace("%", "%%").replace("?", "%s")).encode()
@@ -242,6 +266,10 @@ def is_sqlite(url: str) -> bool:
     return url.startswith("sqlite:")
 
 
+def sqlite_path(url: str) -> str:
+    return url.removeprefix("sqlite:///")
+
+
 def connect(url: str, clock: Clock | None = None) -> Sql:
     clock = clock or Clock()
-    return _Sqlite(url.removeprefix("sqlite:///"), clock) if is_sqlite(url) else _Postgres(url, clock)
+    return _Sqlite(sqlite_path(url), clock) if is_sqlite(url) else _Postgres(url, clock)

@@ -1,21 +1,28 @@
 """One row for each segment that cost something, and the daily totals that budgets are checked against.
 
-A reservation is added to the totals at once and taken off only by a refund, so one that a crash
-leaves behind counts as spent. In `daily_totals` an empty subject is the app's total, and an empty app
-the service's.
+A reservation is added to the totals at once and taken off only by a refund, so one that a crash leaves behind counts
+as spent. Totals are kept by provider, since units and prices differ. budgets.py says whose each total is.
 """
 
 import secrets
-import time
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from ticketsvc.errors import Code, Refusal
-from ticketsvc.store.drivers import Sql
+from ticketsvc.store.batch import Batch, Later, in_batches
+from ticketsvc.store.budgets import AllowanceQuery, Budget
+from ticketsvc.store.periods import DAY_SECONDS, day_of
 
 FIGURES = ("characters", "units", "segments", "cached")
-_DAY_SECONDS = 86_400
+
+_ADDING_UP = "ON CONFLICT (subject, app, day, provider) DO UPDATE SET " + ", ".join(
+    f"{figure} = daily_totals.{figure} + excluded.{figure}" for figure in FIGURES
+)
+_IS_OPEN = "id = :id AND outcome = 'reserved'"
+_WAS_ERASED = "EXISTS (SELECT 1 FROM revocations WHERE kind = 'erasure' AND target = {} AND revision > {})"
+_ROWS_IN_A_STATEMENT = 100
 
 
 class Outcome(StrEnum):
@@ -31,129 +38,165 @@ class Saving(StrEnum):
     READING = "readings"
 
 
-class Savings:
-    """A batch of free speech, added up by day."""
-
-    def __init__(self) -> None:
-        self.hits: Counter[tuple[str, str, str | None]] = Counter()
-        self.characters: defaultdict[tuple[str, str], Counter[Saving]] = defaultdict(Counter)
-
-    def add(self, now: float, app: str, subject: str | None, characters: int, saving: Saving) -> None:
-        self.characters[app, _day(now)][saving] += characters
-        if saving is Saving.CACHE:
-            self.hits[_day(now), app, subject] += 1
+class Payer(NamedTuple):
+    app: str
+    subject: str | None = None
+    pseudonym: str | None = None
+    """The subject's, as an erasure would name it."""
+    revision: int = 0
+    """When the payer was let in. After a later erasure, nothing brings the subject's id back."""
+    listener: str | None = None
+    """The pseudonym of the address that followed a link."""
 
 
 class Entry(NamedTuple):
     id: str
     reserved_at: float
-    app: str
-    subject: str | None
+    payer: Payer
     ticket: str | None
     voice: str
     characters: int
 
     @classmethod
-    def new(cls, app: str, subject: str | None, ticket: str | None, voice: str, characters: int, now: float) -> Self:
-        entry_id = _id_at(now) + secrets.token_hex(8)
-        return cls(entry_id, now, app, subject, ticket, voice, characters)
+    def new(cls, payer: Payer, ticket: str | None, voice: str, characters: int, now: float) -> Self:
+        return cls(_id_at(now) + secrets.token_hex(8), now, payer, ticket, voice, characters)
 
 
-class Budgets(NamedTuple):
-    """The daily budgets that come from the ticket and the settings. An app with keys has its own in the database."""
+class Charge(NamedTuple):
+    """What one voice has billed."""
 
-    subject: int | None
-    app: int | None
-    service: int | None
+    characters: int = 0
+    units: int | None = None
+    outcome: Outcome = Outcome.SPOKEN
 
-
-class Allowance(NamedTuple):
-    remaining: int
-    budget: int
-    whose: str
-
-
-def tightest(sql: Sql, app: str, subject: str | None, budgets: Budgets, now: float) -> Allowance | None:
-    app_budget = sql.value("SELECT daily_chars FROM apps WHERE name = ?", app) if budgets.app is None else budgets.app
-    allowances = []
-    for whose, budget, scope in [
-        ("subject", budgets.subject, (subject, app)),
-        ("app", app_budget, ("", app)),
-        ("service", budgets.service, ("", "")),
-    ]:
-        if budget is not None:
-            spent = sql.value(
-                "SELECT characters FROM daily_totals WHERE subject = ? AND app = ? AND day = ?", *scope, _day(now)
-            )
-            allowances.append(Allowance(max(0, budget - (spent or 0)), budget, whose))
-    return min(allowances, default=None)
+    def plus(self, characters: int, units: int | None) -> "Charge":
+        if units is None:
+            return Charge(self.characters + characters, self.units, Outcome.UNMETERED)
+        return Charge(self.characters + characters, (self.units or 0) + units, self.outcome)
 
 
-def reserve(sql: Sql, entry: Entry, budgets: Budgets) -> int | None:
-    """Returns what is left of the tightest daily budget."""
-    allowance = tightest(sql, entry.app, entry.subject, budgets, entry.reserved_at)
-    if allowance and allowance.remaining < entry.characters:
-        raise Refusal(
-            Code.QUOTA_EXCEEDED,
-            f"The {allowance.whose}'s daily budget of {allowance.budget:,} characters has run out: "
-            f"{allowance.remaining:,} left, {entry.characters:,} needed. It renews at 00:00 UTC.",
-            budget=allowance.whose,
-            renews_at=(int(entry.reserved_at) // _DAY_SECONDS + 1) * _DAY_SECONDS,
-        )
-    sql.change("INSERT INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)", *entry, Outcome.RESERVED.value, False)
-    _add_to_totals(sql, _day(entry.reserved_at), entry.app, entry.subject, characters=entry.characters, segments=1)
-    return allowance.remaining - entry.characters if allowance else None
+class Savings:
+    """Free speech, added up by day."""
+
+    def __init__(self) -> None:
+        self.hits: Counter[tuple[str, Payer]] = Counter()
+        self.characters: defaultdict[tuple[str, str], Counter[Saving]] = defaultdict(Counter)
+
+    def add(self, now: float, payer: Payer, characters: int, saving: Saving) -> None:
+        self.characters[payer.app, day_of(now)][saving] += characters
+        if saving is Saving.CACHE:
+            self.hits[day_of(now), payer] += 1
 
 
-def revise(sql: Sql, entry: Entry, characters: int, outcome: Outcome, units: int | None) -> None:
-    """Lowers a reservation to `characters`, and settles it unless the outcome is RESERVED.
+def provider_of(voice: str) -> str:
+    """A bare id is from the time when Kitta AI was the only provider."""
+    return voice.partition("/")[0] if "/" in voice else "kitta"
 
-    One that comes to nothing leaves no row. Safe to repeat, and to call for a reservation that was never committed.
+
+def reserve(batch: Batch, entry: Entry, budgets: Iterable[Budget]) -> Later[int | None]:
+    """Takes the entry from every budget or from none. Answers what is left of the tightest."""
+    payer, query = entry.payer, AllowanceQuery(budgets, day_of(entry.reserved_at))
+    allowances = query.add_to(batch)
+    was_made = batch.change(
+        "INSERT INTO ledger SELECT ?, ?, ?, ?, ?, ?, ?, NULL, 'reserved', FALSE"
+        f" WHERE NOT {_WAS_ERASED.format('?', '?')}"
+        f" AND NOT EXISTS (SELECT 1 FROM ({query.text}) AS allowances WHERE remaining < ?)",
+        *(entry.id, entry.reserved_at, payer.app, payer.subject, entry.ticket, entry.voice, entry.characters),
+        *(payer.pseudonym, payer.revision, *query.parameters, entry.characters),
+    )
+    _add_to_totals(batch, entry, entry.voice, entry.characters, segments=1)
+
+    def outcome() -> int | None:
+        if was_made():
+            return min((each.remaining - entry.characters for each in allowances()), default=None)
+        if too_low := [each for each in allowances() if each.remaining < entry.characters]:
+            raise min(too_low, key=lambda each: (-each.renews_at, each.remaining)).refusal(entry.characters)
+        raise Refusal(Code.UNAUTHORIZED, "The subject has been erased.")
+
+    return outcome
+
+
+def lower(batch: Batch, entry: Entry, characters: int) -> None:
+    """Refunds all but `characters` of a reservation. Safe to repeat."""
+    _add_to_totals(batch, entry, entry.voice, characters, replacing=True)
+    batch.change(f"UPDATE ledger SET characters = :characters WHERE {_IS_OPEN}", id=entry.id, characters=characters)
+
+
+def settle(batch: Batch, entry: Entry, charges: dict[str, Charge]) -> None:
+    """Puts what each voice billed in place of a reservation. One that comes to nothing leaves no row.
+
+    Safe to repeat, and to call for a reservation that was never committed.
     """
-    reserved = sql.value("SELECT characters FROM ledger WHERE id = ? AND outcome = 'reserved'", entry.id)
-    if reserved is None:
-        return
-    if characters:
-        change = characters, outcome.value, units, entry.id
-        sql.change("UPDATE ledger SET characters = ?, outcome = ?, units = ? WHERE id = ?", *change)
+    own = charges.get(entry.voice)
+    for number, voice in enumerate(sorted(charges.keys() - {entry.voice})):  # stand-ins get rows of their own
+        charge = charges[voice]
+        _add_to_totals(batch, entry, voice, charge.characters, charge.units, segments=0 if own or number else 1)
+        batch.change(
+            "INSERT INTO ledger SELECT id || :suffix, reserved_at, app, subject, ticket,"
+            f" :voice, :characters, :units, :outcome, cached FROM ledger WHERE {_IS_OPEN}",
+            **{"id": entry.id, "suffix": f"-{number}", "voice": voice, **_columns(charge)},
+        )
+    if own:
+        _add_to_totals(batch, entry, entry.voice, own.characters, own.units, replacing=True)
+        batch.change(
+            f"UPDATE ledger SET characters = :characters, units = :units, outcome = :outcome WHERE {_IS_OPEN}",
+            **{"id": entry.id, **_columns(own)},
+        )
     else:
-        sql.change("DELETE FROM ledger WHERE id = ?", entry.id)
-    figures = {"characters": characters - reserved, "units": units or 0, "segments": 0 if characters else -1}
-    _add_to_totals(sql, _day(entry.reserved_at), entry.app, entry.subject, **figures)
+        _add_to_totals(batch, entry, entry.voice, 0, segments=-1, replacing=True)
+        batch.change(f"DELETE FROM ledger WHERE {_IS_OPEN}", id=entry.id)
 
 
-def add_savings(sql: Sql, savings: Savings) -> None:
-    for (day, app, subject), hits in savings.hits.items():
-        _add_to_totals(sql, day, app, subject, segments=hits, cached=hits)
+def add_savings(batch: Batch, savings: Savings) -> None:
+    """A cache hit has no provider."""
+    hits: list[Sequence[object]] = [
+        (subject, app, day, count, pseudonym, payer.revision)
+        for (day, payer), count in savings.hits.items()
+        for subject, app, pseudonym in (("", "", ""), ("", payer.app, ""), (payer.subject, payer.app, payer.pseudonym))
+        if subject is not None
+    ]
+    for rows in in_batches(hits, _ROWS_IN_A_STATEMENT):
+        batch.change(
+            "INSERT INTO daily_totals SELECT column1, column2, column3, '', 0, 0, sum(column4), sum(column4)"
+            f" FROM (VALUES {', '.join(['(?, ?, ?, ?, ?, ?)'] * len(rows))}) AS hits"
+            f" WHERE NOT {_WAS_ERASED.format('column5', 'column6')} GROUP BY column1, column2, column3 {_ADDING_UP}",
+            *(value for row in rows for value in row),
+        )
     for (app, day), saved in savings.characters.items():
-        sql.change(
+        batch.change(
             "INSERT INTO daily_savings VALUES (?, ?, ?, ?) ON CONFLICT (app, day) DO UPDATE"
             " SET cache = daily_savings.cache + excluded.cache, readings = daily_savings.readings + excluded.readings",
-            app,
-            day,
-            saved[Saving.CACHE],
-            saved[Saving.READING],
+            *(app, day, saved[Saving.CACHE], saved[Saving.READING]),
         )
 
 
-def usage(sql: Sql, app: str | None, subject: str | None) -> dict[str, Any]:
-    """One app's usage, or each app's, in all and by day."""
-    rows = sql.rows(
-        f"SELECT day, app, {', '.join(FIGURES)} FROM daily_totals"
-        f" WHERE subject = ? AND app {'=' if app else '<>'} ? AND segments > 0 ORDER BY day, app",
-        subject or "",
-        app or "",
+def erase_subject(batch: Batch, app: str, subject: str, most: int) -> Later[bool]:
+    """Takes the subject's id off that many rows, and deletes its totals after the last. Answers whether that is done.
+
+    The rows stay, so the app's figures don't change and an open reservation is still settled.
+    """
+    own_rows, names = "FROM ledger WHERE app = :app AND subject = :subject", {"app": app, "subject": subject}
+    batch.change(f"UPDATE ledger SET subject = NULL WHERE id IN (SELECT id {own_rows} LIMIT :most)", most=most, **names)
+    has_more = batch.value(f"SELECT 1 {own_rows} LIMIT 1", **names)
+    batch.change(
+        f"DELETE FROM daily_totals WHERE subject = :subject AND app = :app AND NOT EXISTS (SELECT 1 {own_rows})",
+        **names,
     )
-    days = [dict(zip(("day", "app", *FIGURES), row, strict=True)) for row in rows]
-    return {**{figure: sum(day[figure] for day in days) for figure in FIGURES}, "days": days}
+    return lambda: not has_more()
 
 
-def prune(sql: Sql, keep_days: int, most: int) -> int:
-    return sql.change(
+def prune(batch: Batch, keep_days: int, most: int) -> Later[int]:
+    """Deletes old rows, and listeners' totals once their day is over."""
+    rows = batch.change(
         "DELETE FROM ledger WHERE id IN (SELECT id FROM ledger WHERE id < ? ORDER BY id LIMIT ?)",
-        _id_at(max(0, sql.now - keep_days * _DAY_SECONDS)),
-        most,
+        *(_id_at(max(0, batch.now - keep_days * DAY_SECONDS)), most),
     )
+    listeners = batch.change(
+        "DELETE FROM daily_totals WHERE (subject, app, day) IN"
+        " (SELECT subject, app, day FROM daily_totals WHERE app = '' AND subject <> '' AND day < ? LIMIT ?)",
+        *(day_of(batch.now - 3_600), most),
+    )
+    return lambda: rows() + listeners()
 
 
 def _id_at(when: float) -> str:
@@ -161,16 +204,37 @@ def _id_at(when: float) -> str:
     return f"{int(when * 1e6):018}"
 
 
-def _day(when: float) -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime(when))
+def _columns(charge: Charge) -> dict[str, object]:
+    return {"characters": charge.characters, "units": charge.units, "outcome": charge.outcome.value}
 
 
-def _add_to_totals(sql: Sql, day: str, app: str, subject: str | None, **figures: int) -> None:
-    scopes = [("", ""), ("", app)] + ([(subject, app)] if subject else [])
-    change = (day, *(figures.get(figure, 0) for figure in FIGURES))
-    sql.change(
-        f"INSERT INTO daily_totals VALUES {', '.join(['(?, ?, ?, ?, ?, ?, ?)'] * len(scopes))}"
-        " ON CONFLICT (subject, app, day) DO UPDATE SET "
-        + ", ".join(f"{figure} = daily_totals.{figure} + excluded.{figure}" for figure in FIGURES),
-        *(value for scope in scopes for value in (*scope, *change)),
+def _add_to_totals(
+    batch: Batch,
+    entry: Entry,
+    voice: str,
+    characters: int,
+    units: int | None = None,
+    *,
+    segments: int = 0,
+    replacing: bool = False,
+) -> None:
+    """Does so only while the entry is an open reservation. `replacing` takes off what that holds.
+
+    The subject comes from the entry's row, where an erasure may have taken it off.
+    """
+    payer = entry.payer
+    scopes = "('', ''), ('', :app), (NULL, :app)" + (", (:listener, '')" if payer.listener else "")
+    batch.change(
+        "INSERT INTO daily_totals SELECT coalesce(column1, subject), column2, :day, :provider,"
+        f" :characters{' - characters' if replacing else ''}, :units, :segments, 0"
+        f" FROM ledger, (VALUES {scopes}) AS scopes"
+        f" WHERE {_IS_OPEN} AND coalesce(column1, subject) IS NOT NULL {_ADDING_UP}",
+        id=entry.id,
+        app=payer.app,
+        listener=payer.listener,
+        day=day_of(entry.reserved_at),
+        provider=provider_of(voice),
+        characters=characters,
+        units=units or 0,
+        segments=segments,
     )

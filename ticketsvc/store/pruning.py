@@ -4,14 +4,18 @@ import asyncio
 import contextlib
 
 from ticketsvc.store import credentials, ledger
+from ticketsvc.store.batch import Batch, Later
 from ticketsvc.store.database import Database, DatabaseUnavailable
-from ticketsvc.store.drivers import Sql
 
 _BATCH = 500
+_PRUNE_SECONDS = 300
+_FLUSH_SECONDS = 5
 
 
-def prune(sql: Sql, ledger_days: int) -> int:
-    return credentials.prune(sql, _BATCH) + ledger.prune(sql, ledger_days, _BATCH)
+def prune(batch: Batch, ledger_days: int) -> Later[int]:
+    """Each deletion takes from one end of an index, so it costs the same however much is kept."""
+    counts = credentials.prune(batch, _BATCH), ledger.prune(batch, ledger_days, _BATCH)
+    return lambda: sum(count() for count in counts)
 
 
 async def maintain(database: Database, ledger_days: int) -> None:
@@ -19,4 +23,7 @@ async def maintain(database: Database, ledger_days: int) -> None:
         with contextlib.suppress(DatabaseUnavailable):
             while await database.write(prune, ledger_days):
                 await asyncio.sleep(0.05)
-        await asyncio.sleep(300)
+        for _ in range(_PRUNE_SECONDS // _FLUSH_SECONDS):
+            await asyncio.sleep(_FLUSH_SECONDS)
+            with contextlib.suppress(DatabaseUnavailable):
+                await database.report(lambda sql: sql.flush_log())

@@ -1,22 +1,24 @@
-"""What operators ask of the database. No query here reads the ledger's own rows, so none grows with them.
+"""What operators and apps ask of the database. No query here reads the ledger's own rows, so none grows with them."""
 
-Days are UTC dates written as 2027-01-31, and a range includes both of its ends.
-"""
-
-import datetime
+import itertools
 import re
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from ticketsvc.protocol.limits import PLAYGROUND_APP
-from ticketsvc.store import credentials
+from ticketsvc.store import budgets
+from ticketsvc.store.batch import Batch, Later, Row, placeholders
 from ticketsvc.store.drivers import Sql
+from ticketsvc.store.ledger import FIGURES
+from ticketsvc.store.periods import DAY_SECONDS, DayRange, Period, day_of, range_around
 
 SERVICE = "*"
 """In place of an app's name, the whole service. No app can have this name."""
 
 
 class Standing(NamedTuple):
-    """An app's, or the service's, budget and spending on one day."""
+    """An app's, or the service's, budget and spending in one day or month."""
 
     app: str
     budget: int | None
@@ -30,6 +32,7 @@ class Standing(NamedTuple):
 class AppDay(NamedTuple):
     day: str
     app: str
+    provider: str
     characters: int
     units: int
 
@@ -40,6 +43,7 @@ class Spender(NamedTuple):
     characters: int
     units: int
     segments: int
+    units_by_provider: dict[str, int]
 
 
 class ListedReading(NamedTuple):
@@ -53,7 +57,7 @@ class ListedReading(NamedTuple):
 
 
 def day_before(now: float, days: int = 0) -> str:
-    return str(datetime.datetime.fromtimestamp(now, datetime.UTC).date() - datetime.timedelta(days))
+    return day_of(now - days * DAY_SECONDS)
 
 
 def app_names(sql: Sql) -> set[str]:
@@ -65,15 +69,26 @@ def app_names(sql: Sql) -> set[str]:
     return {app for (app,) in rows}
 
 
-def standings(sql: Sql, day: str, service_budget: int | None, playground_budget: int | None) -> list[Standing]:
-    """The service first, then each app that has a key or a budget, or spoke that day."""
-    rows = sql.rows("SELECT app, characters FROM daily_totals WHERE subject = '' AND day = ?", day)
-    spent: dict[str, int] = dict(rows)
-    budgets = credentials.app_budgets(sql)
-    if playground_budget is not None:
-        budgets[PLAYGROUND_APP] = playground_budget
-    service = Standing(SERVICE, service_budget, spent.pop("", 0))
-    return [service, *(Standing(app, budgets.get(app), spent.get(app, 0)) for app in sorted({*budgets, *spent}))]
+def standings(
+    batch: Batch, day: str, period: Period, service_budget: int | None = None, playground_budget: int | None = None
+) -> Later[list[Standing]]:
+    """The service first, then each app that has a key or a budget, or spoke in the period."""
+    days = range_around(day, period).each_day()  # a list, unlike a range, lets the index skip the subjects' rows
+    rows = batch.rows(
+        f"SELECT app, sum(characters) FROM daily_totals WHERE day IN ({placeholders(days)}) AND subject = ''"
+        " GROUP BY app",
+        *days,
+    )
+    stored_budgets = budgets.of_apps(batch, period)
+
+    def outcome() -> list[Standing]:
+        spent, apps = {app: int(characters) for app, characters in rows()}, stored_budgets()
+        if playground_budget is not None:
+            apps[PLAYGROUND_APP] = playground_budget
+        service = Standing(SERVICE, service_budget, spent.pop("", 0))
+        return [service, *(Standing(app, apps.get(app), spent.get(app, 0)) for app in sorted({*apps, *spent}))]
+
+    return outcome
 
 
 def with_idle_apps(sql: Sql, apps: list[Standing]) -> list[Standing]:
@@ -84,32 +99,72 @@ def with_idle_apps(sql: Sql, apps: list[Standing]) -> list[Standing]:
 
 def app_days(sql: Sql, first: str, last: str) -> list[AppDay]:
     rows = sql.rows(
-        "SELECT day, app, characters, units FROM daily_totals"
-        " WHERE subject = '' AND app <> '' AND day BETWEEN ? AND ? AND characters > 0 ORDER BY day, app",
-        first,
-        last,
+        f"SELECT {', '.join(AppDay._fields)} FROM daily_totals"
+        " WHERE subject = '' AND app <> '' AND day BETWEEN ? AND ? AND characters > 0 ORDER BY day, app, provider",
+        *(first, last),
     )
     return [AppDay(*row) for row in rows]
 
 
-def top_subjects(sql: Sql, first: str, last: str, app: str | None, most: int) -> list[Spender]:
+def usage(sql: Sql, app: str | None, subject: str | None, days: DayRange) -> dict[str, Any]:
+    """One app's usage, or each app's, in all and by day."""
     rows = sql.rows(
-        "SELECT subject, app, sum(characters), sum(units), sum(segments) FROM daily_totals"
-        f" WHERE day BETWEEN ? AND ? AND subject <> '' AND app {'=' if app else '<>'} ? AND characters > 0"
-        " GROUP BY app, subject ORDER BY 3 DESC, app, subject LIMIT ?",
-        first,
-        last,
-        app or "",
-        most,
+        f"SELECT day, app, provider, {', '.join(FIGURES)} FROM daily_totals"
+        f" WHERE subject = ? AND app {'=' if app else '<>'} ? AND day BETWEEN ? AND ?"
+        " AND (segments > 0 OR characters > 0) ORDER BY day, app, provider",
+        *(subject or "", app or "", *days),
     )
-    return [Spender(subject, its_app, *map(int, sums)) for subject, its_app, *sums in rows]
+    by_day = itertools.groupby(rows, key=lambda row: row[:2])
+    listed = [{"day": day, "app": its_app, **_added_up(its_rows)} for (day, its_app), its_rows in by_day]
+    return {**_added_up(rows), "days": listed}
 
 
-def claim_alert(sql: Sql, day: str, standing: Standing, level: str) -> bool:
-    """True only the first time, on any instance, for that day, budget and level."""
-    sql.change("DELETE FROM budget_alerts WHERE day < ?", day)
-    row = day, standing.app, standing.budget, level
-    return sql.change("INSERT INTO budget_alerts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", *row) == 1
+def _added_up(rows: Iterable[Row]) -> dict[str, Any]:
+    totals = dict.fromkeys(FIGURES, 0)
+    units: Counter[str] = Counter()
+    for _, _, provider, *figures in rows:
+        named = dict(zip(FIGURES, figures, strict=True))
+        for name, figure in named.items():
+            totals[name] += figure
+        if named["characters"]:
+            units[provider] += named["units"]
+    return {**totals, "units_by_provider": dict(units)}
+
+
+def top_subjects(sql: Sql, first: str, last: str, app: str | None, most: int) -> list[Spender]:
+    in_range = "day BETWEEN :first AND :last"
+    rows = sql.rows(
+        "SELECT subject, app, provider, sum(characters), sum(units), sum(segments) FROM"
+        f" (SELECT subject, app, sum(characters) AS spent FROM daily_totals WHERE {in_range} AND subject <> ''"
+        f" AND app {'=' if app else '<>'} :app AND characters > 0 GROUP BY app, subject"
+        " ORDER BY spent DESC, app, subject LIMIT :most) AS top JOIN daily_totals USING (subject, app)"
+        f" WHERE {in_range} GROUP BY spent, app, subject, provider ORDER BY spent DESC, app, subject",
+        first=first,
+        last=last,
+        app=app or "",
+        most=most,
+    )
+    spenders = []
+    for (subject, its_app), its_rows in itertools.groupby(rows, key=lambda row: row[:2]):
+        total = _added_up((*row[:3], *map(int, row[3:]), 0) for row in its_rows)
+        spenders.append(Spender(subject, its_app, *(total[name] for name in Spender._fields[2:])))
+    return spenders
+
+
+def claim_alert(batch: Batch, last_day: str, standing: Standing, level: str) -> Later[bool]:
+    """Answers True only the first time, on any instance, for that budget and level in the period that ends that day."""
+    batch.change("DELETE FROM budget_alerts WHERE day < ?", day_before(batch.now, 1))
+    row = last_day, standing.app, standing.budget, level
+    added = batch.change("INSERT INTO budget_alerts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", *row)
+    return lambda: added() == 1
+
+
+def sizes(sql: Sql) -> dict[str, int]:
+    """In bytes: the whole database, and readings' text and audio, wherever that is kept."""
+    [row] = sql.rows(
+        f"SELECT ({sql.size_query}), (SELECT sum(size) FROM text_totals), (SELECT sum(size) FROM audio_total)"
+    )
+    return {part: int(size or 0) for part, size in zip(("database", "text", "audio"), row, strict=True)}
 
 
 def savings(sql: Sql, first: str) -> dict[str, int]:

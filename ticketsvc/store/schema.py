@@ -7,6 +7,7 @@ from ticketsvc.errors import Refusal, SetupError
 from ticketsvc.store import readings_schema
 from ticketsvc.store.batch import Batch
 from ticketsvc.store.drivers import Sql, WriteLock, connect
+from ticketsvc.telemetry import logs
 
 MIGRATIONS = [
     """
@@ -89,6 +90,23 @@ MIGRATIONS = [
     INSERT INTO audio_total VALUES (0)
     """,
     """
+    ALTER TABLE apps ADD COLUMN monthly_chars BIGINT;
+    UPDATE budget_alerts SET level = 'day ' || level;
+
+    CREATE INDEX revocations_by_target ON revocations (target, revision);
+    CREATE INDEX ledger_by_subject ON ledger (app, subject) WHERE subject IS NOT NULL;
+
+    CREATE TABLE totals_by_provider (
+        subject TEXT NOT NULL, app TEXT NOT NULL, day TEXT NOT NULL, provider TEXT NOT NULL,
+        characters BIGINT NOT NULL, units BIGINT NOT NULL, segments BIGINT NOT NULL, cached BIGINT NOT NULL,
+        PRIMARY KEY (subject, app, day, provider));
+    INSERT INTO totals_by_provider
+        SELECT subject, app, day, 'kitta', characters, units, segments, cached FROM daily_totals;
+    DROP TABLE daily_totals;
+    ALTER TABLE totals_by_provider RENAME TO daily_totals;
+    CREATE INDEX daily_totals_by_day ON daily_totals (day, subject);
+    CREATE INDEX daily_totals_of_listeners ON daily_totals (day) WHERE app = '' AND subject <> '';
+
     CREATE TABLE pronunciations (app TEXT PRIMARY KEY, entries BYTEA NOT NULL, revision BIGINT NOT NULL);
     """
     + readings_schema.VERSION_3,
@@ -113,6 +131,10 @@ def migrate(sql: Sql) -> None:
             f"The database has schema version {current}, from a newer ticketsvc. "
             f"This one knows up to version {len(MIGRATIONS)}. Upgrade ticketsvc."
         )
+    try:
+        sql.shrink_after_deletions()
+    except sql.outage as error:  # such as a disk with no room for the copy. The next start tries again
+        logs.warning("database_not_compacted", reason=str(error))
 
 
 def _version(sql: Sql) -> int:
