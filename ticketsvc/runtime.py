@@ -38,7 +38,7 @@ class Runtime:
         self.database = Database(settings.database_url)
         self.gate = Gate(settings, self.database)
         self.alerts = BudgetAlerts(settings, self.database, self.metrics)
-        self.meter = Meter(settings, self.database, self.metrics, self.alerts)
+        self.meter = Meter(settings, self.database, self.metrics, self.alerts, self.gate.directory)
         self.buffers = Buffers(settings.buffer_mb * _MIB, settings.session_buffer_mb * _MIB)
 
         providers = [provider_for(each, settings, tls, self.database) for each in configured]
@@ -94,5 +94,5 @@ class Runtime:
 
 
 def _migrate(url: str) -> None:
-    with schema.transaction(url, write=False):
+    with schema.opened(url):
         pass

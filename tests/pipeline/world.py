@@ -12,6 +12,7 @@ from tests.pipeline.engine import BYTES_PER_SECOND, SECONDS_PER_CHAR
 from ticketsvc import ProviderSettings, Refusal, Settings
 from ticketsvc.access.alerts import BudgetAlerts
 from ticketsvc.access.claims import Claims
+from ticketsvc.access.directory import Directory
 from ticketsvc.billing.account import Account
 from ticketsvc.billing.meter import Meter
 from ticketsvc.protocol.narration import Narration
@@ -49,15 +50,18 @@ class _Database:
 
     def __init__(self):
         self.sql = drivers.connect("sqlite:///:memory:")
+        self.write = self
         schema.migrate(self.sql)
 
     def now(self):
         return time.time()
 
-    async def write(self, job, *arguments):
-        result = job(self.sql, *arguments)
+    async def __call__(self, plan, *arguments):
+        result = self.sql.write(plan, *arguments)
         await asyncio.sleep(0.002)
         return result
+
+    urgently = __call__
 
 
 class Person:
@@ -114,7 +118,8 @@ class World:
         listed = [ProviderSettings(**each.settings(name)) for name, each in providers.items()]
         settings = Settings(secret="s" * 32, provider_keys="key", providers=listed, **settings)
         self.settings, self.database, metrics = settings, _Database(), Metrics()
-        self.meter = Meter(settings, self.database, metrics, BudgetAlerts(settings, self.database, metrics))
+        alerts, directory = BudgetAlerts(settings, self.database, metrics), Directory(self.database, settings.secret)
+        self.meter = Meter(settings, self.database, metrics, alerts, directory)
         made = [each.provider(name, settings, self.database) for name, each in providers.items()]
         self.router = Router(made, settings, metrics)
         self.synthesizer = Synthesizer(self.router, Cache(2**30), Buffers(2**32, 2**32))

@@ -193,8 +193,8 @@ class Service(Api):
     def start(self):
         if not self.key:
             url = self.env.get("TICKETSVC_DATABASE_URL", "sqlite:///ticketsvc.db")
-            with schema.transaction(re.sub("^sqlite:///(?!/)", f"sqlite:///{self.folder}/", url)) as sql:
-                self.key = credentials.create_key(sql, "shop")
+            with schema.opened(re.sub("^sqlite:///(?!/)", f"sqlite:///{self.folder}/", url)) as sql:
+                self.key = sql.write(credentials.create_key, "shop")
         return super().start()
 
 

@@ -46,8 +46,8 @@ def demo(arguments: Namespace) -> None:
             admin_token=secrets.token_urlsafe(),
             drain_seconds=2,
         )
-        with schema.transaction(settings.database_url) as sql:
-            app_key = credentials.create_key(sql, "demo")
+        with schema.opened(settings.database_url) as sql:
+            app_key = sql.write(credentials.create_key, "demo")
 
         def announce() -> None:
             address = f"http://{_HOST}:{listener.getsockname()[1]}"

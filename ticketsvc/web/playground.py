@@ -17,7 +17,6 @@ from ticketsvc.protocol.fields import Fields, required
 from ticketsvc.protocol.limits import PLAYGROUND_APP, READING_CHARS, SESSION_CHARS
 from ticketsvc.readings.request import largest_body
 from ticketsvc.runtime import Runtime
-from ticketsvc.store import ledger
 from ticketsvc.text.script import INPUT_CHARS, MARKUPS, sentences_of
 from ticketsvc.web import readings, tickets
 from ticketsvc.web.addresses import base_url, client_address, origin_of
@@ -27,7 +26,6 @@ from ticketsvc.web.samples import BOUND_SAMPLES, SAMPLES
 
 _SESSION_SECONDS = 600
 _READING_SECONDS = 3_600
-_DAY_SECONDS = 86_400
 _DIRECT_CHARS = 10_000
 _CHARS_PER_COUNT = 1_000
 _TOO_OFTEN = "This address has asked too often. Wait a minute."
@@ -99,14 +97,11 @@ class _FreeRoutes:
             claims = Claims(PLAYGROUND_APP, None, subject=visitor, daily_chars=settings.playground_visitor_chars)
         else:
             claims = (await identify_app(runtime, request))._replace(subject=read_subject(Fields(request.query_params)))
-        await runtime.meter.settling.wait(1)  # so that a refund which the caller has seen is counted
-        now = runtime.database.now()
-        left = await runtime.database.report(ledger.tightest, claims.app, claims.subject, claims.budgets(settings), now)
+        left = await runtime.meter.allowance(claims)
         if left is None:
             return json_response({"budget": None})
-        midnight = int(now // _DAY_SECONDS + 1) * _DAY_SECONDS
-        budget = {"whose": left.whose, "characters": left.budget, "remaining": left.remaining, "renews_at": midnight}
-        return json_response({"budget": budget})
+        budget = {"whose": left.whose, "characters": left.budget, "remaining": left.remaining}
+        return json_response({"budget": budget | {"renews_at": left.renews_at}})
 
     async def voices(self, runtime: Runtime, request: Request) -> Response:
         self._voice_requests.count(client_address(request), _TOO_OFTEN)

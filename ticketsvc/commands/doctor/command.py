@@ -66,7 +66,8 @@ def review_settings(settings: Settings) -> Iterator[Finding]:
 
 def _try_database(settings: Settings) -> Finding:
     try:
-        with schema.transaction(settings.database_url) as sql:
+        with schema.opened(settings.database_url) as sql:
+            sql.write(credentials.try_writing)
             active = len(credentials.active_keys(sql))
     except SetupError as error:
         advice = "Check the URL, and that this user may create tables there."

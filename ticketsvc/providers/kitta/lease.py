@@ -83,7 +83,7 @@ class Lease:
         # What we don't report as held, another instance may take at once.
         self._slots = {fingerprint: holding.held for fingerprint, holding in holdings.items()}
         with contextlib.suppress(DatabaseUnavailable):
-            self._grant = await self._database.write(leases.renew, self._instance, holdings, wanted, self._extra)
+            self._grant = await leases.renew(self._database, self._instance, holdings, wanted, self._extra)
             self._slots, self._valid_until = self._grant.slots, began + LEASE_SECONDS
             self._last_reported = wanted
 

@@ -5,8 +5,8 @@ from ticketsvc.config import values
 from ticketsvc.errors import SetupError, invalid
 from ticketsvc.protocol.fields import Fields, required
 from ticketsvc.runtime import Runtime
-from ticketsvc.store import credentials
-from ticketsvc.store.credentials import Revocable
+from ticketsvc.store import budgets, credentials
+from ticketsvc.store.periods import Period
 from ticketsvc.store.readings import no_such_reading
 from ticketsvc.telemetry import logs
 
@@ -17,7 +17,7 @@ async def set_budget(runtime: Runtime, fields: Fields) -> object:
         budget = values.budget(fields.values.get("daily_chars"))
     except ValueError as error:
         raise invalid(f"A budget must be {error}.") from None
-    await runtime.database.write(credentials.set_app_budget, app, budget)
+    await runtime.database.write(budgets.set_for_app, app, Period.DAY, budget)
     logs.info("admin_action", action="set_budget", app=app, daily_chars=budget)
     return {}
 
@@ -31,17 +31,15 @@ async def create_key(runtime: Runtime, fields: Fields) -> object:
 
 async def revoke_key(runtime: Runtime, fields: Fields) -> object:
     key_id = required(fields.identifier("id"), "id")
-    if not await runtime.database.write(credentials.revoke_key, key_id):
+    if await runtime.gate.revoker.revoke_key(key_id) is None:
         raise invalid("No key has that id.")
-    await runtime.gate.directory.refresh()
     logs.info("admin_action", action="revoke_key", id=key_id)
     return {}
 
 
 async def revoke_subject(runtime: Runtime, fields: Fields) -> object:
     app, subject = required(fields.identifier("app"), "app"), required(read_subject(fields), "subject")
-    await runtime.database.write(credentials.revoke, app, Revocable.SUBJECT, subject)
-    await runtime.gate.directory.refresh()
+    await runtime.gate.revoker.revoke_subject(app, subject)
     logs.info("admin_action", action="revoke_subject", app=app, subject=subject)
     return {}
 
