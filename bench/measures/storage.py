@@ -11,7 +11,7 @@ from bench.rounds import alternate, repeat
 from bench.speech import INSTANT, new_text, require
 from tests.support.postgres import Postgres
 from ticketsvc.protocol.limits import TEST_VOICE
-from ticketsvc.store.schema import transaction
+from ticketsvc.store.schema import opened
 
 _CHARS = 20
 _DAYS = 80
@@ -42,7 +42,7 @@ async def postgres(rig: Rig) -> list[Row]:
     ticketsvc's alone, so it includes SQLite's and not PostgreSQL's. Time at 12 at once is the inverse of throughput."""
     rig.provider(INSTANT)
     url = rig.enter_context(Postgres(rig.folder())).new_database()
-    with transaction(url) as sql:
+    with opened(url) as sql:
         is_durable = sql.value("SHOW fsync") == sql.value("SHOW synchronous_commit") == "on"
         require(is_durable, "PostgreSQL is not flushing its commits, so the comparison would flatter it.")
         labels = (f"PostgreSQL {sql.value('SHOW server_version').split()[0]}", "SQLite")
@@ -82,7 +82,7 @@ async def _check_usage(service: Server, query: str, segments: int) -> None:
 def fill_ledger(url: str, rows: int) -> None:
     """In bulk, since a million reservations would take minutes. Ids begin with their time, as the ledger's do."""
     span = _DAYS * 86_400
-    with transaction(url) as sql:
+    with opened(url) as sql:
         sql.change(
             "WITH RECURSIVE series (n, at) AS (SELECT 0, ? UNION ALL SELECT n + 1, at + ? FROM series LIMIT ?)"
             " INSERT INTO ledger SELECT printf('%018d%016x', at * 1e6, n), at, ?, n % ?, printf('%032x', n), ?, ?, ?,"
@@ -91,6 +91,6 @@ def fill_ledger(url: str, rows: int) -> None:
         )
         for subject, app in ("subject", "app"), ("''", "app"), ("''", "''"):
             sql.change(
-                f"INSERT INTO daily_totals SELECT {subject}, {app}, date(reserved_at, 'unixepoch'),"
+                f"INSERT INTO daily_totals SELECT {subject}, {app}, date(reserved_at, 'unixepoch'), 'kitta',"
                 " sum(characters), sum(units), count(*), 0 FROM ledger GROUP BY 1, 2, 3"
             )

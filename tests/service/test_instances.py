@@ -118,7 +118,7 @@ async def test_a_killed_instance_forgets_nothing_and_its_connections_come_back(p
     assert (await (await connect(survivor, tickets[0])).speak("Again.")).error == "ticket_used"
     assert (await speak(survivor, "More.", subject="ada")).error == "quota_exceeded"
     assert (await speak(survivor, "Mine.")).error is None
-    with schema.transaction(database_url, write=False) as sql:
+    with schema.opened(database_url) as sql:
         assert sql.rows("SELECT outcome, units FROM ledger WHERE subject = 'ada'") == [("reserved", None)] * 3
 
 

@@ -25,9 +25,9 @@ def history(tmp_path, provider, database_url):
     rows = [("", "shop", f"2026-03-0{day}", 100 * day) for day in (1, 2, 3)]
     rows += [("ada", "shop", "2026-03-01", 90), ("ada", "shop", "2026-03-02", 5), ("ada", "blog", "2026-03-02", 7)]
     rows += [('李, "Bo"', "shop", "2026-03-02", 60), *((formula, "shop", "2026-03-03", 1) for formula in FORMULAS)]
-    with schema.transaction(database_url) as sql:
+    with schema.opened(database_url) as sql:
         for row in rows:
-            sql.change("INSERT INTO daily_totals VALUES (?, ?, ?, ?, 1, 1, 0)", *row)
+            sql.change("INSERT INTO daily_totals VALUES (?, ?, ?, 'kitta', ?, 1, 1, 0)", *row)
     return Service(tmp_path, provider, DATABASE_URL=database_url)
 
 
@@ -74,7 +74,7 @@ def test_a_reader_that_stops_early_gets_no_traceback(service):
 def test_a_budget_is_set_with_no_new_key(service):
     assert service.run("apps", "set", "shop", "--daily-chars", "15").stderr == ""
     assert [tts(service, text=text).status_code for text in ("Ten chars.", "Ten again.")] == [200, 402]
-    assert service.cli("apps", "list").splitlines()[1].split() == ["shop", "15", "10", "5", "1"]
+    assert service.cli("apps", "list").splitlines()[1].split()[:5] == ["shop", "15", "10", "5", "1"]
     service.cli("apps", "set", "shop", "--daily-chars", "unlimited")
     assert tts(service, text="Ten again.").status_code == 200
     assert "Did you mean shop?" in service.run("apps", "set", "shopp", "--daily-chars", "1").stderr

@@ -8,13 +8,12 @@ from unittest.mock import Mock
 import pytest
 
 from ticketsvc import Refusal, Settings
-from ticketsvc.access import gate as gate_module
+from ticketsvc.access import revoker
 from ticketsvc.access.claims import Claims
 from ticketsvc.access.gate import Gate
 from ticketsvc.access.tickets import TicketSigner
 from ticketsvc.protocol.fields import Fields
 from ticketsvc.store import schema
-from ticketsvc.store.credentials import Revocable
 from ticketsvc.store.database import Database
 from ticketsvc.telemetry import logs
 
@@ -39,7 +38,7 @@ class Guest:
 @pytest.fixture
 async def database(tmp_path):
     url = f"sqlite:///{tmp_path}/gate.db"
-    with schema.transaction(url):
+    with schema.opened(url):
         pass
     opened = Database(url)
     yield opened
@@ -71,29 +70,27 @@ def watch(monkeypatch, database, name):
     return watched
 
 
-@pytest.mark.parametrize("kind", Revocable)
+@pytest.mark.parametrize("kind", ["revoke_ticket", "revoke_subject", "erase"])
 @pytest.mark.parametrize("has_revision", [True, False])
 async def test_a_revocation_ends_a_session_though_the_clock_was_set_back(gate, set_clock, kind, has_revision):
     claims, guest = ticket(gate, subject="ada"), Guest()
     await gate.admit(claims if has_revision else claims._replace(revision=None), guest)
     set_clock(-120)
-    await gate.revoke(
-        "shop", kind, {Revocable.TICKET: claims.ticket_id, Revocable.SUBJECT: "ada", Revocable.APP: ""}[kind]
-    )
+    await getattr(gate.revoker, kind)("shop", claims.ticket_id if kind == "revoke_ticket" else "ada")
     await asyncio.wait_for(guest.aborted.wait(), 5)
 
 
 async def test_a_revocation_covers_only_earlier_tickets_whatever_the_clock(gate, set_clock):
     earlier = ticket(gate, subject="ada")
     set_clock(-120)
-    await gate.revoke("shop", Revocable.SUBJECT, "ada")
+    await gate.revoker.revoke_subject("shop", "ada")
     set_clock(-240)
     assert gate.directory.refusal_for(earlier)
     assert not gate.directory.refusal_for(ticket(gate, subject="ada"))
 
 
 async def test_a_ticket_from_an_instance_that_has_yet_to_hear_is_not_revoked(gate, new_gate):
-    await gate.revoke("shop", Revocable.SUBJECT, "ada")
+    await gate.revoker.revoke_subject("shop", "ada")
     assert not gate.directory.refusal_for(ticket(new_gate(), subject="ada"))
 
 
@@ -133,12 +130,13 @@ async def test_one_subject_cannot_spend_tickets_without_end(gate):
 
 
 async def test_an_apps_revocations_are_bounded_by_kind(new_gate, monkeypatch):
-    monkeypatch.setattr(gate_module, "REVOCATIONS_A_DAY", 1)
+    monkeypatch.setattr(revoker, "REVOCATIONS_A_DAY", 1)
     gate = new_gate()
-    for app, kind in ("shop", Revocable.TICKET), ("shop", Revocable.SUBJECT), ("blog", Revocable.TICKET):
-        await gate.revoke(app, kind, "first")
+    await gate.revoker.revoke_ticket("shop", "first")
+    await gate.revoker.revoke_subject("shop", "first")
+    await gate.revoker.revoke_ticket("blog", "first")
     with pytest.raises(Refusal, match="in a day"):
-        await gate.revoke("shop", Revocable.TICKET, "second")
+        await gate.revoker.revoke_ticket("shop", "second")
 
 
 def test_a_ticket_of_the_first_release_verifies():
