@@ -15,10 +15,7 @@ from enum import IntEnum
 from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from ticketsvc.errors import missing_extra
-from ticketsvc.store.batch import Batch, Later, Parameters, Statement
-from ticketsvc.store.batch import Row as Row
-from ticketsvc.store.batch import in_batches as in_batches
-from ticketsvc.store.batch import placeholders as placeholders
+from ticketsvc.store.batch import Batch, Later, Parameters, Row, Statement
 
 LOCK_SECONDS = 3
 _LOCK_TIMEOUT = f"lock_timeout = '{LOCK_SECONDS}s'"

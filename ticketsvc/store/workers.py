@@ -7,7 +7,6 @@ is dropped, and work that can't be done in time is refused before it is queued.
 import asyncio
 import contextlib
 import functools
-import inspect
 import queue
 import threading
 from collections import deque
@@ -188,7 +187,6 @@ class Worker(_WorkQueue[list[Statement]]):
     def __init__(self, url: str, clock: Clock, lock: WriteLock | None = None, connections: int = 1) -> None:
         super().__init__(url, clock, connections)
         self._lock = lock
-        self._stepwise = Reporter(url, clock)
 
     @overload
     async def __call__(
@@ -198,11 +196,7 @@ class Worker(_WorkQueue[list[Statement]]):
     async def __call__(
         self, plan: Callable[Concatenate[Batch, P], None], /, *args: P.args, **kwargs: P.kwargs
     ) -> None: ...
-    @overload
-    async def __call__(self, plan: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T: ...
     async def __call__(self, plan: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        if next(iter(inspect.signature(plan).parameters)) == "sql":
-            return await self._stepwise(self._in_steps, lambda sql: plan(sql, *args, **kwargs))
         answer = plan(batch := Batch(self._clock.now()), *args, **kwargs)
         await self._submit(batch.statements, _weight(batch))
         return answer and answer()
@@ -214,21 +208,6 @@ class Worker(_WorkQueue[list[Statement]]):
         answer = plan(batch := Batch(self._clock.now()), *args, **kwargs)
         await self._submit(batch.statements, _weight(batch), is_urgent=True)
         return answer()
-
-    def _in_steps(self, sql: Sql, job: Callable[[Sql], T]) -> T:
-        if not self._lock:
-            return job(sql)
-        sql.begin(self._lock)
-        try:
-            result = job(sql)
-        except Exception:
-            sql.change("ROLLBACK")
-            raise
-        sql.change("COMMIT")
-        return result
-
-    async def close(self) -> None:
-        await asyncio.gather(super().close(), self._stepwise.close())
 
     def _perform(self, sql: Sql, works: Sequence[list[Statement]]) -> list[Any]:
         sql.send([statement for statements in works for statement in statements], self._lock)

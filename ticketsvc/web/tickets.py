@@ -55,7 +55,9 @@ async def revoke_subject_in(runtime: Runtime, app: str, request: Fields) -> None
 
 async def erase(runtime: Runtime, app: str, subject: object) -> Ended:
     checked = required(read_subject(Fields({"subject": subject})), "subject")
-    return await runtime.gate.revoker.erase(app, checked)
+    ended = await runtime.gate.revoker.erase(app, checked)
+    await runtime.readings.erase(app, checked)
+    return ended
 
 
 async def usage(runtime: Runtime, app: str, query: Fields) -> dict[str, Any]:
