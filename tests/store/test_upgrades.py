@@ -36,6 +36,9 @@ def restore(version, url):
     with closing(connect_database(url)) as sql:
         for table, column in (each.split(".") for each in TIMES[version]):
             sql.change(f"UPDATE {table} SET {column} = {column} + ?", max(0, time.time() - facts["recorded_at"]))
+        for reading in facts.get("readings", {}).values():
+            stored = "SELECT audio FROM sentences JOIN clip_audio ON key = clip WHERE reading = ? ORDER BY position"
+            reading["clips"] = [audio for (audio,) in sql.rows(stored, reading["id"])]
         return facts | {"ledger": sql.rows("SELECT * FROM ledger ORDER BY id")}
 
 
@@ -78,7 +81,8 @@ async def test_links_play_their_stored_audio_and_nothing_is_paid_for_again(upgra
     readings, before = {name: through(service, each) for name, each in facts["readings"].items()}, billed(service)
     assert [texts(each) for each in readings.values()] == [each["sentences"] for each in readings.values()]
     for reading in readings["heard"], readings["private"]:
-        assert hashlib.sha256(hear(reading)).hexdigest() == reading["audio_sha256"]
+        assert hashlib.sha256(b"".join(reading["clips"])).hexdigest() == reading["audio_sha256"]
+        assert re.search(b".*".join(map(re.escape, reading["clips"])), hear(reading), re.DOTALL)  # pauses come between
         assert hear(create(service, **reading["request"]))
     assert billed(service) == before
 
