@@ -22,6 +22,7 @@ from ticketsvc.readings.library import Library
 from ticketsvc.scheduling.router import Router
 from ticketsvc.speech.buffers import Buffers
 from ticketsvc.speech.cache import Cache
+from ticketsvc.speech.pronunciation_lists import PronunciationLists
 from ticketsvc.speech.synthesizer import Synthesizer
 from ticketsvc.store import pruning, schema
 from ticketsvc.store.database import WAIT_SECONDS, Database
@@ -37,6 +38,7 @@ class Runtime:
         self.metrics = Metrics()
         self.database = Database(settings.database_url)
         self.gate = Gate(settings, self.database)
+        self.pronunciations = PronunciationLists(self.database, self.gate.directory)
         self.alerts = BudgetAlerts(settings, self.database, self.metrics)
         self.meter = Meter(settings, self.database, self.metrics, self.alerts, self.gate.directory)
         self.buffers = Buffers(settings.buffer_mb * _MIB, settings.session_buffer_mb * _MIB)

@@ -14,7 +14,7 @@ from starlette.websockets import WebSocketDisconnect
 from ticketsvc.errors import Code, Refusal, invalid
 from ticketsvc.protocol.codec import from_json, from_msgpack
 from ticketsvc.protocol.fields import Fields
-from ticketsvc.protocol.limits import BODY_BYTES
+from ticketsvc.protocol.limits import BODY_BYTES, CONTAINER_ITEMS
 
 BODY_SECONDS = 10
 NESTS_ERRORS = "ticketsvc.nests_errors"
@@ -43,7 +43,7 @@ def bearer_token(connection: HTTPConnection) -> str | None:
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
-async def read_fields(request: Request, most_bytes: int = BODY_BYTES) -> Fields:
+async def read_fields(request: Request, most_bytes: int = BODY_BYTES, most_items: int = CONTAINER_ITEMS) -> Fields:
     """Reads a JSON or MessagePack body within the limits of size and time. No body means no fields."""
     body = bytearray()
     declared = request.headers.get("content-length", "")
@@ -60,7 +60,7 @@ async def read_fields(request: Request, most_bytes: int = BODY_BYTES) -> Fields:
             raise invalid("The server dropped the body, as uvicorn does on an Upgrade header. Send plain HTTP/1.1.")
         return Fields({})
     decode = from_msgpack if "msgpack" in request.headers.get("content-type", "").lower() else from_json
-    return Fields(decode(bytes(body), "The body"))
+    return Fields(decode(bytes(body), "The body", most_items))
 
 
 def _check_size(size: int, most_bytes: int) -> None:

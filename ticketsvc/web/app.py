@@ -14,7 +14,7 @@ from ticketsvc.plumbing.asgi import error_response
 from ticketsvc.protocol.limits import LIVE_PATH, TTS_PATH, VOICES_PATH
 from ticketsvc.runtime import Runtime
 from ticketsvc.telemetry import logs
-from ticketsvc.web import link_privacy, listening, ops, playground, readings, tickets, voices
+from ticketsvc.web import link_privacy, listening, ops, playground, pronunciations, readings, tickets, voices
 from ticketsvc.web.admin.routes import admin_routes
 from ticketsvc.web.browser_files import browser_files
 from ticketsvc.web.dialects import fish_http, openai
@@ -75,6 +75,7 @@ def _routes(settings: Settings) -> list[BaseRoute]:
         page_route(settings, "GET", "/v1/audio/voices", openai.list_voice_names),
         page_route(settings, "GET", "/v1/models", openai.list_models),
         page_route(settings, "GET", VOICES_PATH, voices.list_voices),
+        *pronunciations.routes(),
         *readings.routes(),
         *listening.routes(),
         *ops.routes(settings),
