@@ -3,7 +3,7 @@ import pytest
 from tests.text.reading import assert_heard, read
 
 STRUCTURE = [
-    ("Now <del>20</del><ins>10</ins> or <s>$5</s>$4.", "Now 20 10 or $5 $4."),
+    ("Now <del>20</del><ins>10</ins> or <s>$5</s>$4.", "Now 10 or $4."),
     ('<h3><button aria-expanded="true">Why?</button></h3><p>Because.', "Why?¦Because."),
     (
         "<!DOCTYPE html><html><head><title>T</title></head><h1>One</h1>two<p>Three\n  Four<br>Five",

@@ -5,7 +5,7 @@ from tests.text.reading import assert_heard, heard
 BLOB = "QUJD" * 2000
 
 MARKS = [
-    ("**Bold**, *it*, _it_, __b__, ***both***, ~~old~~ and **a *b* c**.", "Bold, it, it, b, both, old and a b c."),
+    ("**Bold**, *it*, _it_, __b__, ***both***, ~old~ and **a *b* c**.", "Bold, it, it, b, both, ~old~ and a b c."),
     ('**Note:** it is *"fine"*. **Stop.** *Go!* **Tip: **rest.', 'Note: it is "fine".¦Stop.¦Go!¦Tip: rest.'),
     ("It is **42**, **$5** or *7*.", "It is 42, $5 or 7."),
     ("这是**重点：**和*斜体*内容**“好”**吧。", "这是重点：和斜体内容“好”吧。"),
@@ -20,14 +20,17 @@ MARKS = [
 BLOCKS = [
     ("# One\ntext\n### Two ###\nmore\n\nThree\n=====\nend", "One¦text¦Two¦more¦Three¦end"),
     ("## Setup {#setup}\n## C#\n## Use [#](#use)\n#tag", "Setup¦C#¦Use¦#tag"),
-    ("- milk\n  * eggs\n+ [x] tea\n- [ ] jam\n• oil\n1) ham\n2. [x] pie", "milk¦eggs¦tea¦jam¦oil¦1) ham¦2. pie"),
+    (
+        "- milk\n  * eggs\n+ [x] tea\n- [ ] jam\n• oil\n1) ham\n2. [x] pie",
+        "milk¦eggs¦Done: tea¦To do: jam¦oil¦1) ham¦2. Done: pie",
+    ),
     ("> Be brief.\n> > - Very.\n\n---\n* * *\n-5 is cold\n>5 is not", "Be brief.¦Very.¦-5 is cold¦>5 is not"),
     ("> [!WARNING]\n> Hot.", "Warning:¦Hot."),
-    ("\ufeff# Hi\r\n\r\n```\r\nx\r\n```\r\n- One\r\n---\r\n- Two\r\nthree\r\n", "Hi¦One¦Two\nthree"),
+    ("\ufeff# Hi\r\n\r\n```\r\nx\r\n```\r\n- One\r\n---\r\n- Two\r\nor so.\r\n", "Hi¦One¦Two\nor so."),
     ("---\ntitle: A\ntags:\n  - b\n---\nText", "Text"),
     ("| Name | Age |\n|:--|--:|\n| ann | 31 |\n| `a|b` \\| | |\nAfter", "Name, Age¦ann, 31¦a|b |¦After"),
     ("Plan | Price\n--- | ---\nBasic | $5\npro | $9\n\nA | B", "Plan, Price¦Basic, $5¦pro, $9¦A | B"),
-    ("| A | B |\n|-|-|\n| one<br>two | **x** |", "A, B¦one two, x"),
+    ("| A | B |\n|-|-|\n| one<br>two | **x** |", "A, B¦one, two, x"),
 ]
 CODE = [
     ('Try:\n```js\nsay("```"); // *x*\n```\nor\n  ~~~\n  ls\n  ~~~\nDone.', "Try:¦or¦Done."),
@@ -246,4 +249,4 @@ def test_a_closing_tag_in_code_ends_no_reasoning():
 
 
 def test_other_languages_get_symbols_for_their_voice_to_name():
-    assert_heard("Es gilt $a \\le \\pi r^2$ bei 10⁶.", "Es gilt a ≤ π r^2 bei 10^6.", language="de")
+    assert_heard("Es gilt $a \\le \\pi r^2$ bei 10⁶.", "Es gilt a ≤ π r^2 bei 10⁶.", language="de")

@@ -16,6 +16,8 @@ FRAGMENTS = [
     *('<i aria-hidden="true">', '<i class="sr-only">', '<i style="display:inline-block">', "[a](b)", "`a`"),
     *("\x1b[1m", "a.com/", "?a=", "](data:a/b c", "$^", "<:a:12345>", ":::", ":::thinking", "<ruby>", "<rt>", "\n a=b"),
     *("✅", "➗", "🔟", "⁄", "₂", "ⁿ", "<sub>", "</sub>", "[1, 2]"),
+    *("❌", "⭐", ": ", "~~", "<del>", "</del>", "<ol>", "<li>", "<nav>", "</nav>", "<pre>", "\na) ", ":x:", "— "),
+    *('<div class="share">', "</div>", "<Note>", "\n- [x] ", "2025. 4. ", '?" ', "Advertisement", "<table>", "🇫🇷"),
     *("$$", "\\(", "\\)", "\\[", "\\]", "\\frac", "$x^2$", "Dr.", "3.5", "Word ", "word ", "and so on " * 12),
 ]  # fmt: skip
 STRAY_MARKS = [

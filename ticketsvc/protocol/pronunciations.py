@@ -34,7 +34,7 @@ def read_entries(body: Fields) -> list[Entry]:
         try:
             entries.append(entry := _read_entry(item))
         except Refusal as refusal:
-            raise Refusal(refusal.code, f"Entry {number}: {refusal.message}") from None
+            raise Refusal(refusal.code, f"Entry {number}: {refusal}") from None
         earlier = numbers.setdefault(entry.key, number)
         if entries[earlier - 1].say != entry.say:
             raise invalid(f"Entries {earlier} and {number} have the same text and language, but differ in say.")

@@ -1,1 +1,1 @@
-"""From plain text, Markdown or HTML to the sentences that are spoken. No I/O."""
+"""From plain text, Markdown or HTML to the sentences that are spoken."""

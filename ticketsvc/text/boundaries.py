@@ -1,12 +1,16 @@
 """Where a sentence ends. sentencex decides, except where one of the rules here knows better.
 
-A decision looks at the sentence so far and at one more character, so it can be made as soon as that one arrives.
+Most decisions look at the sentence so far and at one more character, so they are made as soon as that one arrives.
 """
 
 from typing import NamedTuple
 
 import regex
 import sentencex
+
+from ticketsvc.text.abbreviations import is_abbreviation
+from ticketsvc.text.source import Pattern, Window
+from ticketsvc.text.words import language_code
 
 _CLOSER = r"""[\p{Pe}\p{Pf}]|["'\p{Pi}](?=\s)| [»›](?=\s)"""
 # A place where a sentence might end: a stop with its closing marks and white space, or a line's end.
@@ -15,11 +19,17 @@ WIDE = regex.compile(r"[\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff]")
 
 _CONTEXT_CHARS = 80
 _WRAPPED_LINE_CHARS = 60
+# Nobody wraps lines this long.
+UNWRAPPED_LINE_CHARS = 120
 _TAIL = regex.compile(r"""(?r)(?<stop>[\p{STerm}…]*)(?<closers>(?: ?[\p{Pe}\p{Pf}\p{Pi}"'])*)(?<space>\s*)\Z""")
 _LAST_WORD = regex.compile(r"(?r)[\p{L}\p{M}\d'’]*\Z")
 _INITIAL = regex.compile(r"\p{L}\p{M}*")
 _NO_VOWEL = regex.compile(r"(?![AEIOU]|Hm)[A-Z][b-df-hj-np-tv-xz]{1,3}")
-_ROMAN_NUMERAL = regex.compile(r"[IVX]+")
+_ROMAN_NUMERAL = regex.compile(r"[IVX]+|i{2,3}|iv")
+_DOTTED_ABBREVIATION = regex.compile(r"(?<![\w.@/])\p{L}\p{Ll}?\.(?!com|org|net)\p{Ll}{1,3}\Z")
+_SMALL_WORD = regex.compile(r"\b\p{Ll}+\b")
+_OPEN_TITLE = regex.compile(r"(?r)[《〈『][^》〉』\n]*\Z")
+_OPEN_ASIDE = regex.compile(r"(?r)[\p{L}\d,] ?[(（][^()（）\n]{1,40}\Z")
 _LIST_NUMBER = regex.compile(r"(?:^|: |\n)\s*\d{1,3}(?:\.\d{1,2})*\Z")
 _GERMAN_ORDINAL = regex.compile(r"(?i)(?:tag,|\b(?:a[mb]|de[mnrs]|die|das|im|vom|zu[mr]|bis|seit|beim)) \d{1,3}\Z")
 _SHORT_NAME = regex.compile(r"\p{Lu}\p{Ll}{1,3}")
@@ -27,6 +37,30 @@ _OPEN_CUE = regex.compile(r"\[[^\]]{0,40}\Z")
 _OPENER = regex.compile(r"""[\p{Ps}\p{Pi}"'¿¡]""")
 _WORD_START = regex.compile(r"""[\p{L}\d\p{Sc}\p{Pi}("'„]""")
 _CONTINUER = regex.compile(r"[\p{Pe}\p{Pf},;:，、；]")
+
+# These look further ahead, from the start of what may be the next sentence.
+_LETTERED_ITEM = r"(?:\(?(?:[a-zA-Z]|[ivx]{2,4})\)|(?:[a-z]|[ivx]{2,4})\.) "
+_SHORT_LINE = r"\w{1,20}(?: \w{1,20}){0,2}"
+_BARE_ITEM = rf"(?<=(?:^|\n){_SHORT_LINE}:?\n){_SHORT_LINE} ?(?![^\n])"
+_LABELLED_ITEM = rf"(?<=(?:^|\n){_SHORT_LINE}: [^\n]{{1,40}}\w\n){_SHORT_LINE}: "
+_NEXT_ITEM = Pattern("|".join((_LETTERED_ITEM, _BARE_ITEM, _LABELLED_ITEM)))
+_SAID = "said|asked|replied|shouted|cried|whispered|yelled|called|exclaimed|answered|muttered|screamed|demanded"
+_SPEAKER = rf"""(?<=[?!]["”’'] )(?:I|(?!He|She|They|We|It)\p{{Lu}}\p{{Ll}}{{1,12}}) (?:{_SAID})(?:[.,]| \w{{1,12}}ly)"""
+_SPEAKER_AFTER_DASH = r"[—–―-] ?\p{Ll}"
+_SPACED_ELLIPSIS = r"(?<=\. )\.(?!\w)|(?<=\. \. \. )\p{Ll}"
+_DAY = r"\d\d?\. ?"
+_DATE_FROM_YEAR = rf"(?<=\b\d{{4}}\. )(?:{_DAY}){{2}}|(?<=\b\d{{4}}\. (?:{_DAY}){{1,2}})[\p{{Hangul}}(~\d]"
+_DATE_FROM_DAY = rf"(?<=\b{_DAY}){_DAY}\d{{4}}|(?<=\b{_DAY}{_DAY})\d{{4}}"
+_QUOTED_TITLE = r"""(?<=\w ["“][^"“”.]{1,30}[!?] )[^"”.!?\n]{1,30}["”] \p{Ll}"""
+_JAPANESE_TITLE = r"(?<=「[^」。]{1,20}[！？])[^」。\n]{1,15}」[とのをがは]"
+_SAME_SENTENCE = Pattern(
+    f"{_SPEAKER}|{_SPEAKER_AFTER_DASH}|{_SPACED_ELLIPSIS}|{_DATE_FROM_YEAR}|{_DATE_FROM_DAY}|{_QUOTED_TITLE}"
+    f"|{_JAPANESE_TITLE}"
+)
+_OPENING_WORD = (
+    "The|An?|It|Its|I|We|You|He|She|They|Th(?:is|at|ese|ere)|In|On|At|If|When|What|How|Why|But|For|Here|Our|My"
+)
+_REST_OF_NAME = Pattern(rf"(?!(?:{_OPENING_WORD})\b|\w{{1,20}}(?: \w{{1,20}})?:|\w{{1,3}}[.)] )[\p{{Lu}}\d(]")
 
 # sentencex knows one language at a time, and most texts come with none named.
 _TITLES = {
@@ -43,11 +77,6 @@ _ORDINARY_WORDS = {
     "no", "me", "ok", "id", "art", "may", "ill", "miss", "mar", "etc", "ore", "pa", "la", "min", "sec",
     "con", "fed", "arc", "ark", "mm", "ms", "md", "ken", "ll", "re",
 }  # fmt: skip
-
-
-def language_code(language: str | None) -> str:
-    """The "de" of "de-AT". English stands in where no language is named."""
-    return (language or "en").replace("_", "-").partition("-")[0].lower()
 
 
 def column_after(text: str, column: int) -> int:
@@ -102,6 +131,14 @@ def line_is_wrapped(place: Place) -> bool:
     return not place.stop and ((is_full and may_go_on) or place.body.endswith(","))
 
 
+def may_be_wrapped_in_a_name(place: Place) -> bool:
+    """A full line of prose that ends in a capitalised word or a number. A title's words have capitals throughout."""
+    is_full = _WRAPPED_LINE_CHARS <= place.line_chars <= UNWRAPPED_LINE_CHARS
+    return (
+        bool(is_full and place.word and not (place.stop or place.closers)) and len(_SMALL_WORD.findall(place.body)) > 4
+    )
+
+
 def is_inside_a_word(place: Place) -> bool:
     """3.14, Node.js and example.com/?q."""
     if place.stop == "．":
@@ -118,12 +155,20 @@ def is_title(place: Place) -> bool:
     return place.has_bare_dot and (place.word in _TITLES or bool(_NO_VOWEL.fullmatch(place.word)))
 
 
+def is_abbreviated(place: Place) -> bool:
+    """Polish "tzw." and "m.in.". English has only single letters between its dots, and "np.sum" is code."""
+    if not place.has_bare_dot or "\n" in place.space:
+        return False
+    is_dotted = place.language != "en" and _DOTTED_ABBREVIATION.search(place.body)
+    return bool(is_dotted) or is_abbreviation(place.word, place.language)
+
+
 def is_ordinal(place: Place) -> bool:
     """A list's "1." and German's "am 4. März"."""
     if not (place.has_bare_dot and place.word.isdigit()) or "\n" in place.space:
         return False
-    is_german = place.language == "de" and len(place.word) <= 2
-    return is_german or bool(_LIST_NUMBER.search(place.body) or _GERMAN_ORDINAL.search(place.body))
+    has_dotted_ordinals = place.language in ("de", "tr") and len(place.word) <= 2
+    return has_dotted_ordinals or bool(_LIST_NUMBER.search(place.body) or _GERMAN_ORDINAL.search(place.body))
 
 
 def introduces_a_number(place: Place) -> bool:
@@ -136,6 +181,13 @@ def introduces_a_number(place: Place) -> bool:
 def is_inside_a_cue(place: Place) -> bool:
     """The provider's [Soft. Very slow] only works whole."""
     return bool(place.stop and "]" not in place.closers and _OPEN_CUE.search(place.body))
+
+
+def is_inside_brackets(place: Place) -> bool:
+    """A title between 《 and 》, or an aside (really! a short one) within a sentence."""
+    if not place.stop or place.closers or "\n" in place.space:
+        return False
+    return bool(_OPEN_TITLE.search(place.body) or (place.stop[-1] in "!?！？" and _OPEN_ASIDE.search(place.body)))
 
 
 def punctuation_follows(place: Place) -> bool:
@@ -153,25 +205,30 @@ _GOES_ON = (
     line_is_wrapped,
     is_initial,
     is_title,
+    is_abbreviated,
     is_ordinal,
     introduces_a_number,
     is_inside_a_cue,
+    is_inside_brackets,
     punctuation_follows,
     quotation_is_attributed,
 )
 
 
-def ends_sentence(sentence: str, following: str, language: str | None, column: int) -> bool:
-    """Whether `sentence`, which ends with a CANDIDATE, is complete, given the character that follows it.
+def ends_sentence(window: Window, end: int, language: str | None, column: int) -> bool:
+    """Whether the sentence with which the window begins is complete at `end`, where a CANDIDATE ends and more follows.
 
-    `column` is where it begins in its line.
+    `column` is where it begins in its line. This may raise Undecided.
     """
-    place = Place.after(sentence, following, language, column)
+    place = Place.after(window.text[:end], window.text[end], language, column)
+    ends_line = "\n" in place.space
     if place.space.count("\n") > 1:
         return True
     if any(rule(place) for rule in _GOES_ON):
-        return False
-    return "\n" in place.space or _library_ends(place)
+        return ends_line and bool(window.match(_NEXT_ITEM, end))
+    if ends_line:
+        return not (may_be_wrapped_in_a_name(place) and window.match(_REST_OF_NAME, end))
+    return _library_ends(place) and not window.match(_SAME_SENTENCE, end)
 
 
 def ends_at_pause(sentence: str, language: str | None, *, long: bool) -> bool:
@@ -182,7 +239,12 @@ def ends_at_pause(sentence: str, language: str | None, *, long: bool) -> bool:
     if not place.stop or is_title(place):
         return False
     # "$19." and "5 p.m." may go on.
-    if is_initial(place) or is_ordinal(place) or (place.has_bare_dot and place.word.isdigit() and not place.space):
+    if (
+        is_initial(place)
+        or is_abbreviated(place)
+        or is_ordinal(place)
+        or (place.has_bare_dot and place.word.isdigit() and not place.space)
+    ):
         return long
     return _library_ends(place) or (long and not place.word.istitle())
 

@@ -14,6 +14,20 @@ _INTRODUCERS = {
     "ist", "liste", "intervall", "est", "tableau", "intervalle", "es", "lista", "intervalo", "массив", "список",
     "отрезке", "배열", "리스트",
 }  # fmt: skip
+# A number between one of these and a noun is a count: scored [3] goals.
+_COUNTING = regex.compile(
+    r"\p{Ll}{2,}ed|won|lost|took|made|got|had|ate|sold|bought|spent|paid|found|saw|sent|ran|(?:take|need|cost|use|add|"
+    r"want|include|require)s?|about|only|just|at|by|all|over|under|after|within|least|most|every|another|these|were"
+)
+_NO_NOUN = regex.compile(
+    r" (?:an?|the|and|but|or|so|as|at|by|for|from|in|on|of|to|with|that|which|who|when|while|where|because|is|are|was|"
+    r"were|has|have|had|can|may|will|\p{Ll}+(?:ly|ed))"
+)
+# Several numbers between these are sources, though the clause goes on: work [3, 4] shows.
+_SOURCE = regex.compile(r"(?i)works?|stud(?:y|ies)|research(?:ers)?|papers?|authors|literature|reports|surveys|trials")
+_REPORTING = regex.compile(
+    r" (?:(?:show|suggest|report|confirm)(?:s|ed)?|(?:propose|argue|demonstrate|indicate|describe)[sd]?|found|have)"
+)
 _VARIABLES = {
     "list", "lst", "arr", "array", "item", "items", "args", "argv", "row", "rows", "col", "cols", "data", "values",
     "nums", "numbers", "result", "results", "matrix", "grid", "vec", "vector", "str", "string", "buf", "buffer", "foo",
@@ -36,8 +50,21 @@ def _ascends(numbers: str) -> bool:
     return first == sorted(set(first))
 
 
+def _cites(before: str, word: str, numbers: str, following: str) -> bool:
+    """For numbers that stand apart from the `word` before them."""
+    if _SOURCE.fullmatch(word) or _REPORTING.fullmatch(following):
+        return True
+    if _SEVERAL.match(numbers):
+        return not _FIRST_WORD.search(before) and bool(_CLAUSE_END.match(following))
+    counts_a_noun = len(following) > 1 and not _NO_NOUN.fullmatch(following) and numbers.count("[") == 1
+    return not (counts_a_noun and _COUNTING.fullmatch(word.lower()))
+
+
 def is_citation(before: str, numbers: str, following: str) -> bool:
-    """Whether `numbers`, such as "[1][2]" or "[3, 4]", cite a source. In doubt, they don't."""
+    """Whether `numbers`, such as "[1][2]" or "[3, 4]", cite a source. In doubt, they don't.
+
+    `following` is the next character, or a space and the next word if that has a small letter.
+    """
     last = _LAST_TOKEN.search(before)
     assert last
     word, sign = last["word"] or "", last["sign"]
@@ -52,8 +79,7 @@ def is_citation(before: str, numbers: str, following: str) -> bool:
     if sign:
         return bool(last["space"]) or not sign.endswith(("]", "()"))
     if last["space"]:
-        is_list = _SEVERAL.match(numbers) and (_FIRST_WORD.search(before) or not _CLAUSE_END.match(following))
-        return word.lower() not in _INTRODUCERS and _ascends(numbers) and not is_list
+        return word.lower() not in _INTRODUCERS and _ascends(numbers) and _cites(before, word, numbers, following)
     if _UNSPACED_SCRIPT.search(word) or before.endswith(("°C", "°F")):
         return True
     is_prose = _PROSE_WORD.fullmatch(word) and word.lower() not in _VARIABLES

@@ -6,22 +6,26 @@ from ticketsvc.text.tags import Tag
 
 VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"}
 CELLS = {"td", "th"}
+HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 BLOCKS = {
     "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "div", "dl",
-    "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hgroup",
-    "hr", "legend", "li", "main", "menu", "nav", "ol", "p", "pre", "section", "summary", "table", "tbody", "tfoot",
-    "thead", "tr", "ul",
+    "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "legend", "li", "main",
+    "menu", "nav", "ol", "p", "pre", "search", "section", "summary", "table", "tbody", "tfoot", "thead", "tr", "ul",
+    *HEADINGS,
 }  # fmt: skip
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_STRUCK = {"del", "s", "strike"}
+SKIP = "data-tts-skip"
+VERSE = "data-tts-verse"
 CODE = {"code", "kbd", "samp", "tt"}
 # Their content is not markup, and runs to their end tag.
 RAW_TEXT = {"script", "style", "textarea", "title", "iframe", "noembed", "noframes", "noscript", "xmp"}
 _FALLBACK = {"audio", "video", "canvas", "object", "picture", "map", "svg"}
 RUBY_NOTES = {"rp", "rt"}
-_CONTROLS = {"button", "select", "datalist", "progress", "meter", "tts-speak"}
+_CONTROLS = {"button", "select", "datalist", "progress", "meter", "tts-speak", "tts-player"}
 _SCREEN_READER_CLASSES = {
     "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only", "screenreader-only",
     "show-for-sr", "a11y-hidden", "assistive-text", "element-invisible", "offscreen", "is-sr-only",
+    "skip-link", "skip-to-content", "skip-nav", "mw-jump-link",
 }  # fmt: skip
 _NOTE_CLASSES = {
     "footnote-ref",
@@ -32,6 +36,11 @@ _NOTE_CLASSES = {
     "mw-editsection",
 }
 _NOTE_ROLES = {"doc-noteref", "doc-backlink", "doc-pagebreak"}
+_ICON_FONTS = ("fa-", "bi-", "icon-", "lucide-")
+_ICON_MEANINGS = {
+    **dict.fromkeys(("yes", "included", "supported", "available", "check", "check-circle", "checkmark", "tick"), "✅"),
+    **dict.fromkeys(("no", "not included", "not supported", "not available", "x", "xmark", "times", "cross"), "❌"),
+}
 _NO_LENGTH = ("0", "0px", "0em", "0rem")
 _FAR_OFF = regex.compile(r"-\d{4,}px|-\d{3,}r?em")
 _CLIPPED_AWAY = regex.compile(r"rect\((?:[01](?:px)?[, ]*){4}\)|inset\((?:50|100)%\)")
@@ -65,7 +74,8 @@ def is_not_text(tag: Tag) -> bool:
     """Code listings, controls, and what a browser shows only in place of something else."""
     is_template = tag.name == "template" and not ({"shadowrootmode", "shadowroot"} & tag.attributes.keys())
     is_icon = any(name.startswith(("material-icons", "material-symbols")) for name in tag.classes)
-    return is_template or is_icon or tag.name == "pre" or tag.name in _FALLBACK or _is_control(tag)
+    is_listing = tag.name == "pre" and VERSE not in tag.attributes
+    return is_template or is_icon or is_listing or tag.name in _FALLBACK or _is_control(tag)
 
 
 def _is_control(tag: Tag) -> bool:
@@ -77,7 +87,43 @@ def _is_control(tag: Tag) -> bool:
 
 def is_marked_hidden(tag: Tag) -> bool:
     is_closed = (tag.name == "dialog" and "open" not in tag.attributes) or "popover" in tag.attributes
-    return is_closed or "hidden" in tag.attributes or "data-tts-skip" in tag.attributes
+    return is_closed or "hidden" in tag.attributes
+
+
+def is_skipped(tag: Tag) -> bool:
+    return SKIP in tag.attributes
+
+
+def is_asked_for(tag: Tag) -> bool:
+    """It is read, whatever it looks like."""
+    return "data-tts-read" in tag.attributes and not is_skipped(tag)
+
+
+def is_struck(tag: Tag) -> bool:
+    return tag.name in _STRUCK or "line-through" in tag.get("style") or "line-through" in tag.classes
+
+
+def keeps_lines(tag: Tag) -> bool:
+    return tag.name == "pre" or ("style" in tag.attributes and style_of(tag).get("white-space", "").startswith("pre"))
+
+
+def is_task_box(tag: Tag) -> bool:
+    """As rendered from Markdown. One that the reader can tick says nothing about the text."""
+    return tag.get("type") == "checkbox" and "disabled" in tag.attributes
+
+
+def emoji_of_icon(tag: Tag) -> str:
+    """The tick or cross that an element draws, by its label or by the name that an icon font has for it."""
+    names = (name.partition("-")[2] for name in tag.classes if name.startswith(_ICON_FONTS))
+    return next(filter(None, map(emoji_of_label, (tag.get("alt"), tag.get("aria-label"), *names))), "")
+
+
+def emoji_of_label(label: str) -> str:
+    return _ICON_MEANINGS.get(label.strip().lower(), "")
+
+
+def is_layout_table(tag: Tag) -> bool:
+    return tag.name == "table" and tag.get("role") in ("presentation", "none")
 
 
 def is_styled_away(tag: Tag) -> bool:
@@ -114,8 +160,12 @@ def is_collapsed(tag: Tag) -> bool:
     return tag.name == "details" and "open" not in tag.attributes
 
 
+def is_hidden(tag: Tag) -> bool:
+    return (is_marked_hidden(tag) or is_styled_away(tag)) and not is_asked_for(tag)
+
+
 def is_unspoken(tag: Tag) -> bool:
-    return is_not_text(tag) or is_collapsed(tag) or is_marked_hidden(tag) or is_styled_away(tag) or is_note_mark(tag)
+    return is_not_text(tag) or is_collapsed(tag) or is_hidden(tag) or is_skipped(tag) or is_note_mark(tag)
 
 
 def is_for_eyes_only(tag: Tag) -> bool:
@@ -137,7 +187,7 @@ def is_block(tag: Tag) -> bool:
 
 
 def is_heading(tag: Tag) -> bool:
-    return tag.name in _HEADINGS or tag.get("role") == "heading"
+    return tag.name in HEADINGS or tag.get("role") == "heading"
 
 
 def is_floated(tag: Tag) -> bool:
@@ -146,8 +196,8 @@ def is_floated(tag: Tag) -> bool:
 
 
 def is_inline_block(tag: Tag) -> bool:
-    """Or something else that is no part of the word beside it, as an old price is not."""
-    return tag.name in ("img", "del", "s", "strike") or _display_of(tag).startswith(("inline-", "table-cell"))
+    """Or a picture, which is no part of the word beside it either."""
+    return tag.name == "img" or _display_of(tag).startswith(("inline-", "table-cell"))
 
 
 def formula_label(tag: Tag) -> str:

@@ -4,10 +4,10 @@ from html import unescape
 
 import regex
 
-from ticketsvc.text import elements, tex
+from ticketsvc.text import elements, furniture, tex, verse
 from ticketsvc.text.page import Page
 from ticketsvc.text.source import Pattern, Source
-from ticketsvc.text.tags import TAG, parse_tag
+from ticketsvc.text.tags import TAG, Tag, parse_tag
 from ticketsvc.text.writer import Writer
 
 ENTITY = Pattern(r"&#?[a-zA-Z\d]{1,32};?")
@@ -26,7 +26,7 @@ _WHITE_SPACE = str.maketrans("\t\n\f\r", "    ")
 class HtmlReader:
     def __init__(self, source: Source, writer: Writer) -> None:
         self._source = source
-        self._page = Page(writer)
+        self._page = Page(writer, furniture.Furniture(writer.outbox))
         self._skipping_to: Pattern | None = None
 
     def step(self) -> None:
@@ -37,7 +37,7 @@ class HtmlReader:
                 self._skipping_to = None
         elif text := _TEXT.match(source.text, source.at):
             source.at = text.end()
-            self._page.text(text[0].translate(_WHITE_SPACE), start, source.offset)
+            self._page.text(self._with_spaces(text[0]), start, source.offset)
         elif not (self._markup() or self._entity() or self._formula()):
             source.at += 1
             self._page.text(source.text[source.at - 1], start, source.offset)
@@ -47,6 +47,9 @@ class HtmlReader:
 
     def end(self) -> None:
         self._page.end()
+
+    def _with_spaces(self, text: str) -> str:
+        return text if self._page.keeps_lines else text.translate(_WHITE_SPACE)
 
     def _markup(self) -> bool:
         source = self._source
@@ -63,14 +66,22 @@ class HtmlReader:
                 self._page.formula_source(script[0], start, source.base + script.end())
             self._skipping_to = _RAW_TEXT_ENDS[tag.name]
         else:
-            self._page.tag(tag, start, source.base + match.end())
+            self._page.tag(self._judged(tag, match.end()), start, source.base + match.end())
         source.at = match.end()
         return True
+
+    def _judged(self, tag: Tag, content_at: int) -> Tag:
+        """The tag, with a mark if what follows it tells whether to read it."""
+        if tag.opens and tag.name == "pre" and verse.is_in_pre(tag, self._source, content_at):
+            return tag._replace(attributes=tag.attributes | {elements.VERSE: ""})
+        if tag.opens and tag.name in ("p", "div") and self._source.match(furniture.AD_LABEL, content_at):
+            return tag._replace(attributes=tag.attributes | {elements.SKIP: ""})
+        return tag
 
     def _entity(self) -> bool:
         start = self._source.offset
         if entity := self._source.take(ENTITY):
-            self._page.text(unescape(entity[0]).translate(_WHITE_SPACE), start, self._source.offset)
+            self._page.text(self._with_spaces(unescape(entity[0])), start, self._source.offset)
         return bool(entity)
 
     def _formula(self) -> bool:

@@ -8,6 +8,7 @@ import regex
 from ticketsvc.text import emphasis, inline_tags, links, prose
 from ticketsvc.text.page import Page
 from ticketsvc.text.passages import ADDRESS, CITING_ELEMENT, Passage
+from ticketsvc.text.rules import BEHIND_CHARS, Rules
 from ticketsvc.text.writer import Writer
 
 _OPTIONS = pyromark.Options.ENABLE_STRIKETHROUGH
@@ -18,6 +19,7 @@ _LEFT_BY_THE_PARSER = regex.compile(rf"\*+|_+|~+|`+|\||\ufffc|\]{ADDRESS}")
 _CITING_ELEMENT = regex.compile(CITING_ELEMENT)
 _HEADING_END = regex.compile(r"(?:(?<![^ ])#+|\{#[\w-]+\}) *\Z")
 _QUOTE_MARKS = regex.compile(r"\n[ \t]*>[ >]*")
+_NAMED_AS_FILE = regex.compile(r"(?i)!\[[^\]]{1,100}\.(?:png|jpe?g|gif|webp|svg)\]")
 _MARK_LENGTHS = {"Emphasis": 1, "Strong": 2}
 
 
@@ -33,11 +35,13 @@ class InlineReader:
         """`before` and `after` are the characters beside the passage, which begins at `offset` of the input."""
         if ends_heading and (marks := _HEADING_END.search(before + text, 1)):
             text = text[: marks.start() - 1]
-        if not passage.formulas and not _HAS_MARKUP.search(text):
+        if not (passage.formulas or passage.abridgments) and not _HAS_MARKUP.search(text):
             self._page.text(text, offset, offset + len(text))
             return
         for start, formula in passage.formulas.items():
             text = text[:start] + _MASK * (formula.end - start) + text[formula.end :]
+        for start in passage.strike_edges:
+            text = text[:start] + _MASK * len(text[start : start + 2]) + text[start + 2 :]
         for start, end, short in reversed(passage.abridgments):
             text = text[:start] + short + text[end:]
         text = _CITING_ELEMENT.sub(lambda match: _MASK * len(match[0]), text)
@@ -98,7 +102,7 @@ class _Walk:
         return self._start + index
 
     def _before(self, index: int) -> str:
-        return (self._writer.recent + self._text[max(self._first, self._read) : index])[-prose.BEHIND_CHARS :]
+        return (self._writer.recent + self._text[max(self._first, self._read) : index])[-BEHIND_CHARS:]
 
     def _resolve(self, link: "pyromark.event.BrokenLink") -> tuple[str, str] | None:
         start, end = self._index(link["span"]["start"]), self._index(link["span"]["end"])
@@ -134,10 +138,12 @@ class _Walk:
                 self._link(address, start, end)
             case {"Start": {"Image": _}}:
                 self._image_end = max(self._image_end, end)
+                if _NAMED_AS_FILE.match(self._text, start):
+                    self._leave_out(end)
             case {"End": "Image"} if self._after_index(end).isalnum():
                 self._say(" ", end - 1, end)
 
-    def _say(self, text: str, start: int, end: int, rules: prose.Rules = prose.PROSE) -> None:
+    def _say(self, text: str, start: int, end: int, rules: Rules = prose.PROSE) -> None:
         if start >= max(self._read, self._first):
             written = "" if start < self._image_end else None
             self._page.text(text, self._offset(start), self._offset(end), rules, written)
@@ -177,6 +183,9 @@ class _Walk:
                 tex = _QUOTE_MARKS.sub(" ", formula.tex)
                 self._page.formula(tex, self._offset(start), self._start + formula.end)
                 self._leave_out(start + self._start + formula.end - self._offset(start))
+            elif edge := self._passage.strike_edges.get(self._offset(start) - self._start):
+                self._page.strike(edge, self._offset(start))
+                self._leave_out(start + len("~~"))
             else:
                 self._writer.leave_out()
         elif before == "\\":
@@ -210,7 +219,9 @@ class _Walk:
         elif not tag or self._is_mentioned(written, start):
             self._as_written(start, end)
         elif tag.name == "br" and self._passage.is_table_row:
-            self._say(" ", start, end)
+            self._writer.end_cell()
+        elif tag.name == "s" and self._offset(start) == 0:
+            pass  # the token with which some models begin
         elif start >= self._read:
             self._page.tag(tag, self._offset(start), self._offset(end))
         self._leave_out(end)

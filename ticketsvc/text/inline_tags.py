@@ -25,9 +25,10 @@ _KNOWN = (
     | mathml.ELEMENTS
     | elements.BLOCKS - {"pre", "dialog"}
 )
+_OWN_NAME = regex.compile(r"</?[a-zA-Z][a-z][\w-]+[\s/>]")
 _SWITCHES = {"open", "hidden", "markdown", "alt", "download"}
 # Only a real block hides text in Markdown, so no attribute that could is kept.
-_KEPT_ATTRIBUTES = ("href", "alttext")
+_KEPT_ATTRIBUTES = ("href", "alttext", "start")
 _AFTER_A_WORD = regex.compile(r"[\p{L},] \Z")
 _AFTER_AN_ARTICLE = regex.compile(r"(?i)\b(?:an?|the|use|using) \Z")
 _AS_A_NOUN = r"""[,.:;)?!"”'，。、]| \p{Ll}| ?(?:标签|標籤|元素|タグ|要素|태그|요소)"""
@@ -42,6 +43,8 @@ AS_A_WORD = Pattern(
 def markup_of(before: str, written: str, after: str) -> Tag | None:
     """The tag to act on, or None if it is to be read out."""
     tag = parse_tag(written) if written[1] not in "!?" else None
+    if tag and _is_component(before, tag, written, after):
+        return Tag("img", {})
     if not tag or not (tag.name in _KNOWN or (tag.name.startswith("think") and not tag.opens)):
         return None
     if _is_comparison(tag, written) or _is_type(tag, written) or _is_mention(before, tag, after):
@@ -54,6 +57,20 @@ def abridged(written: str) -> str | None:
     """A short tag that is read in the same way, unless this one is to be read out."""
     tag = markup_of("", written, "")
     return f'<{tag.name} id="">' if tag and tag.opens else None
+
+
+def _is_component(before: str, tag: Tag, written: str, after: str) -> bool:
+    """A tag that a site or a model made up, such as <Badge text="new"> or </result>, unless it is a word."""
+    if tag.name in _KNOWN or not _OWN_NAME.match(written):
+        return False
+    if not tag.opens:
+        return not _AFTER_A_WORD.search(before) and written.replace("/", "") not in before
+    if "=" not in written:
+        opens_line = not before.rpartition("\n")[2].strip()
+        return opens_line and not tag.attributes and (after.isalnum() or after in "\r\n")
+    # An empty one has no words of its own, so in the middle of a sentence it is a word.
+    is_own = written[1].isupper() or "-" in tag.name
+    return is_own and not (_AFTER_A_WORD if tag.closes else _AFTER_AN_ARTICLE).search(before)
 
 
 def _is_comparison(tag: Tag, written: str) -> bool:

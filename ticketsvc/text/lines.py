@@ -19,7 +19,15 @@ BLANK = Pattern(_AT_END)
 DIVIDER = Pattern(rf"[ \t>]{{0,40}}+(?:(?:[-=*_|:+─━═][ \t]{{0,200}}+){{3,2000}}+|~{{7,2000}}+){_AT_END}")
 # Marks that open a line though CommonMark doesn't know them: other bullets, and a heading's with no space.
 BULLET = Pattern(r"[•◦▪‣●][ \t]|#{2,6}(?=[\p{L}\d*])")
-ALERT = Pattern(r"\[!(\p{L}{1,20})\]|:{3,6} ?(?=\w)")
+ALERT = Pattern(r"\[!(\p{L}{1,20})\]|(?::{3,6} ?|!!! )(?=\w)")
+# A line that only opens or closes a site's own component: MDX, a custom element, or a template's tag.
+_PROPERTY = r"""\s{1,40}[\w:@.-]{1,40}=(?:"[^"\r\n]{0,300}"|'[^'\r\n]{0,300}'|\{[^\r\n]{0,300}?\}(?=[\s/>]))"""
+_FLAG = r" [a-z]\w{0,20}(?![\w=])"
+_COMPONENT_NAME = r"[A-Z][a-z][\w.]{0,40}|[a-z]{1,20}-[\w-]{1,40}"
+_COMPONENT_TAG = rf"</?(?:{_COMPONENT_NAME})(?:{_PROPERTY}(?:{_FLAG})?){{0,20}}+\s{{0,40}}/?>"
+_TEMPLATE_TAG = r"\{\{[<%][^\r\n]{0,300}?[>%]\}\}|\{%[^\r\n%]{0,300}+%\}|:{3,6}"
+_IMPORT = r"""import [\w{}, *]{1,200} from ["'][^\s"']{1,200}["'];?"""
+COMPONENT = Pattern(rf"(?:{_COMPONENT_TAG}|{_TEMPLATE_TAG}|{_IMPORT}){_AT_END}")
 _FILE = r"[\w/-]{1,100}\.(?:md|html|pdf|png|svg|com|org)\b|LICENSE"
 _DESTINATION = rf"<?(?:[a-z]{{2,10}}:(?=\S)|www\.|\.{{0,2}}/|#(?!\d)|{_FILE})\S*+"
 _TITLE = r"""(?:[ \t]{1,40}["'(][^\r\n]{0,300}["')])?"""
@@ -38,10 +46,13 @@ class Opening(NamedTuple):
     """The marks before a line's text. `number` is the span in them of a list item's number, which is spoken."""
 
     length: int
+    indent: int
     is_item: bool
     is_heading: bool
     is_quoted: bool
     number: tuple[int, int] | None
+    is_done: bool | None
+    """Whether its task box is ticked, if it has one."""
 
 
 def opening_of(source: Source) -> Opening:
@@ -55,19 +66,23 @@ def _parse(head: str) -> Opening:
     # Indentation depends on the lists that are open, which only matters to the eye.
     marks = head.lstrip()
     blocks: set[str] = set()
-    length = len(head)
+    length, is_done = len(head), None
     for event, span in _PARSER.events_with_range(f"{marks}x"):
         match event:
             case {"Start": "Emphasis" | "Strong"} | {"Text": _}:
                 length = len(head) - len(marks) + len(marks.encode()[: span["start"]].decode())
                 break
+            case {"TaskListMarker": bool(is_ticked)}:
+                is_done = is_ticked
             case {"Start": str(name)}:
                 blocks.add(name)
             case {"Start": dict(named)}:
                 blocks.update(named)
     number = _NUMBER.search(head, 0, length)
     place = number.span() if number else None
-    return Opening(length, "Item" in blocks, "Heading" in blocks, "BlockQuote" in blocks, place)
+    return Opening(
+        length, len(head) - len(marks), "Item" in blocks, "Heading" in blocks, "BlockQuote" in blocks, place, is_done
+    )
 
 
 def end_of_indented_code(source: Source) -> int | None:

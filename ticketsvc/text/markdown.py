@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import regex
 
-from ticketsvc.text import fences, lines, reasoning
+from ticketsvc.text import fences, lines, reasoning, verse
 from ticketsvc.text.inline import InlineReader
+from ticketsvc.text.numbering import MarkdownLists
 from ticketsvc.text.page import Page
 from ticketsvc.text.passages import Passage
 from ticketsvc.text.sentences import HEADING_PAUSE, PARAGRAPH_PAUSE
@@ -32,8 +33,9 @@ class MarkdownReader:
         self._is_in_table = False
         self._is_in_list = False
         self._is_after_blank = True
-        # A fence that opened late in a line hides nothing, and its closing marks must not open another.
-        self._has_late_fence = False
+        self._lists = MarkdownLists()
+        # A fence of verse, or one that opened late in a line, hides nothing. Its closing marks must not open another.
+        self._is_in_spoken_fence = False
 
     def step(self) -> None:
         if self._skip:
@@ -63,7 +65,11 @@ class MarkdownReader:
         at = source.at + opening.length
         if self._open_unspoken_block(at, opening):
             return
-        wordless = source.match(lines.BLANK, at) or source.match(lines.LINK_DEFINITION, at)
+        wordless = (
+            source.match(lines.BLANK, at)
+            or source.match(lines.LINK_DEFINITION, at)
+            or source.match(lines.COMPONENT, at)
+        )
         if wordless and not opening.number:
             self._pass_line(wordless.end())
             return
@@ -75,10 +81,9 @@ class MarkdownReader:
             self._end_block()
         if opening.is_item or (self._is_after_blank and not opening.length):
             self._is_in_list = opening.is_item
-        if opening.number:
-            start, end = opening.number
-            number = source.text[source.at + start : source.at + end]
-            self._page.text(f"{number} ", source.offset + start, source.offset + end + 1, written="")
+        self._number(opening)
+        if opening.is_done is not None:
+            self._page.flow.add_task_box(is_done=opening.is_done)
         if alert and alert[1]:
             self._page.text(f"{alert[1].capitalize()}: ", source.base + at, source.base + alert.end(), written="")
         marks = bullet or alert
@@ -86,6 +91,15 @@ class MarkdownReader:
         self._is_heading = opening.is_heading or bool(bullet and bullet[0][0] == "#")
         self._is_after_blank = False
         self._passage = Passage(is_table_row=is_row, is_after_stop=True)
+
+    def _number(self, opening: lines.Opening) -> None:
+        source = self._source
+        if not opening.number:
+            self._lists.end_from(opening.indent)
+            return
+        start, end = opening.number
+        number = self._lists.shown(source.text[source.at + start : source.at + end], opening.indent)
+        self._page.text(f"{number} ", source.offset + start, source.offset + end + 1, written="")
 
     def _pass_unspoken_line(self) -> bool:
         source = self._source
@@ -104,10 +118,11 @@ class MarkdownReader:
     def _open_unspoken_block(self, at: int, opening: lines.Opening) -> bool:
         source = self._source
         if (fence := source.match(fences.OPENING, at)) and not fences.is_prose(fence[0]):
-            if not self._has_late_fence or fence["info"]:
+            is_verse = verse.is_in_fence(fence["info"], source, fence.end())
+            if not is_verse and (not self._is_in_spoken_fence or fence["info"]):
                 block = fences.Fence(fence["marks"], fence["info"], is_quoted=opening.is_quoted)
                 self._skip = lambda: block.skip(source)
-            self._has_late_fence = False
+            self._is_in_spoken_fence = is_verse
             source.at = fence.end()
         elif opening.is_item or opening.is_heading:
             return False
@@ -131,7 +146,7 @@ class MarkdownReader:
         start = source.offset
         is_late_fence = _LATE_FENCE.search(source.text[max(0, source.at - 30) : source.at])
         source.take(_LINE_END)
-        self._has_late_fence |= bool(is_late_fence)
+        self._is_in_spoken_fence |= bool(is_late_fence)
         self._passage = None
         self._is_in_table = passage.is_table_row
         if self._is_heading or passage.is_table_row:
@@ -141,6 +156,7 @@ class MarkdownReader:
 
     def _end_block(self, pause: float = PARAGRAPH_PAUSE) -> None:
         self._page.end()
+        self._page.flow.label = ""
         self._writer.end_block(pause)
         self._inline.open_marks = []
 

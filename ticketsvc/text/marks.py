@@ -13,9 +13,7 @@ _NOTE_NUMBER = regex.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡])[\])]?")
 _NOTE_ADDRESS = regex.compile(r"(?i)#.*(?:fn|note|cite|ref|ftn)")
 _WORD = regex.compile(r"\p{L}{5}")
 _DIGITS = regex.compile(r"[0-9]{1,2}")
-_WHOLE_PART = regex.compile(r"(?<![\w.,\p{Sc}])[0-9]{1,2}\Z")
 _NUMERATOR = regex.compile(r"[⁰¹²³⁴-⁹][/⁄]\Z")
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -24,12 +22,12 @@ def is_mark(tag: Tag) -> bool:
     return is_anchor or tag.name in ("sup", "sub")
 
 
-def as_fraction_part(before: str, tag: Tag, text: str) -> str | None:
-    """Small digits that may be part of 1¹/₂, as such characters. The rules for prose can wait to see what follows."""
+def as_small_digits(before: str, tag: Tag, text: str) -> str | None:
+    """Small digits that may be part of 1¹/₂ or 19⁹⁹ €, as such characters, for the rules that see what follows."""
     if not _DIGITS.fullmatch(text):
         return None
-    if tag.name == "sup" and _WHOLE_PART.search(before):
-        return text.translate(_RAISED)
+    if tag.name == "sup" and before[-1:].isdecimal():
+        return superscripts.raise_digits(text)
     if tag.name == "sub" and _NUMERATOR.search(before):
         return text.translate(_LOWERED)
     return None

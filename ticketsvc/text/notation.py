@@ -8,7 +8,7 @@ import unicodedata
 
 import regex
 
-from ticketsvc.text.boundaries import language_code
+from ticketsvc.text.words import is_english
 
 _WORDS = {
     "+": "plus", "-": "minus", "−": "minus", "±": "plus or minus", "∓": "minus or plus", "×": "times", "·": "times",
@@ -63,7 +63,7 @@ def index(subscript: str) -> str:
 
 
 def say(notation: str, language: str | None) -> str:
-    if language_code(language) != "en":
+    if not is_english(language):
         return " ".join(notation.replace("_", " ").split())
     words = []
     previous = ""

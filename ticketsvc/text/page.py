@@ -1,13 +1,17 @@
-"""Follows the open elements of a page, and writes what is heard of them."""
+"""Follows the open elements of a page, and decides what is heard of them."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+from itertools import islice
 
 import regex
 
-from ticketsvc.text import elements, marks, mathml, notation, prose, tex
+from ticketsvc.text import elements, mathml, notation, pictures, prose, tex
+from ticketsvc.text.flow import Flow, Run
+from ticketsvc.text.furniture import Furniture
+from ticketsvc.text.numbering import Numbering
+from ticketsvc.text.rules import Rules
 from ticketsvc.text.sentences import HEADING_PAUSE, PARAGRAPH_PAUSE
 from ticketsvc.text.tags import Tag
 from ticketsvc.text.writer import Writer
@@ -16,9 +20,6 @@ from ticketsvc.text.writer import Writer
 _MOST_DEPTH = 256
 _IMPLIED_END_DEPTH = 12
 _TWIN_CHARS = 200
-_DROP_CAP = regex.compile(r"^\W*\p{Lu}\Z")
-_JOINS_A_WORD = regex.compile(r"[^\s\p{Ps}\p{Pi}\p{Sc}\p{Pd}]\Z")
-_OPENS_A_WORD = regex.compile(r"[\p{L}\p{N}\p{Sc}]")
 _LABEL_IS_TEX = regex.compile(r"[\\^_{=]")
 
 
@@ -34,6 +35,9 @@ class _Element:
     start: int
     kind: _Kind
     is_block: bool = False
+    is_cell: bool = False
+    keeps_lines: bool = False
+    numbering: Numbering | None = None
     # Only formulas and possible twins gather these.
     text: str = ""
     children: list[str] = field(default_factory=list)
@@ -46,50 +50,35 @@ class _Element:
         return self.children
 
 
-class _Run(NamedTuple):
-    text: str
-    start: int
-    end: int
-    rules: prose.Rules
-    written: str | None = None
-
-
-@dataclass
-class _Mark:
-    """An element whose text is gathered until it ends."""
-
-    element: _Element
-    runs: list[_Run] = field(default_factory=list)
-    inner_tags: set[str] = field(default_factory=set)
-
-
 class Page:
     """Takes the tags and text of HTML, or of the HTML within Markdown, each with its offsets in the input."""
 
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
+    def __init__(self, writer: Writer, furniture: Furniture | None = None) -> None:
+        self.flow = Flow(writer)
+        self._language = writer.language
+        self._furniture = furniture
         self._open: list[_Element] = []
-        self._counts = Counter[str]()
-        self._mark: _Mark | None = None
-        # The open element that may have a twin, and the text and audience of the last such one.
+        self._counts = defaultdict[str, int](int)
+        # The open element that may have a twin, and the last such one.
         self._half: _Element | None = None
-        self._twin: tuple[str, bool] | None = None
-        # The open mark of a footnote, which is seen but not spoken.
-        self._note: _Element | None = None
-        self._needs_gap = False
-        self._is_after_small_digit = False
+        self._last_half: _Element | None = None
+        self._struck: _Element | None = None
+        self._is_in_note_mark = False
+        # What an icon in this cell means, in case the cell has no text.
+        self._cell_icon = ""
         self._formula_room = 0
         self._offset = 0
         # Pages carry a formula twice, for the eye and for screen readers. These hold until there is text again.
         self._has_said_formula = False
         self._has_hidden_formula = False
-        self._cell_has_text = False
-        # The pause that is due if the cell has more text.
-        self._cell_break = 0.0
 
     @property
     def is_in_prose(self) -> bool:
         return self._kind is _Kind.PLAIN and not self._is_in_code
+
+    @property
+    def keeps_lines(self) -> bool:
+        return bool(self._open) and self._open[-1].keeps_lines
 
     @property
     def _kind(self) -> _Kind:
@@ -97,7 +86,7 @@ class Page:
 
     @property
     def _is_in_code(self) -> bool:
-        return any(self._counts[name] for name in elements.CODE)
+        return any(map(self._counts.get, elements.CODE))
 
     @property
     def _is_in_screen_reader_text(self) -> bool:
@@ -108,29 +97,39 @@ class Page:
         """Directly, and in one that is on the page: an element that is hidden is no block."""
         return bool(self._open) and self._open[-1].is_block and elements.is_collapsed(self._open[-1].tag)
 
+    @property
+    def _is_in_layout_table(self) -> bool:
+        tables = (element.tag for element in self._open[:-4:-1] if element.tag.name == "table")
+        return any(map(elements.is_layout_table, islice(tables, 1)))
+
+    @property
+    def _is_directly_in_cell(self) -> bool:
+        return bool(self._open) and self._open[-1].is_cell
+
     def is_open(self, name: str) -> bool:
         return self._counts[name] > 0
 
-    def text(
-        self, text: str, start: int, end: int, rules: prose.Rules = prose.PROSE, written: str | None = None
-    ) -> None:
+    def text(self, text: str, start: int, end: int, rules: Rules = prose.PROSE, written: str | None = None) -> None:
         self._offset = end
-        if self._kind is _Kind.UNSPOKEN:
-            if self._half and len(self._half.text) < _TWIN_CHARS:
-                self._half.text += text
-            elif self._note:
-                self._writer.leave_out(text)
-            return
-        if self._kind is _Kind.FORMULA:
-            self._formula_text(_Run(text, start, end, rules))
-            return
-        run = _Run(text, start, end, prose.CODE if self._open and self._is_in_code else rules, written)
-        if not self._mark:
-            self._write(run)
-            return
-        self._mark.runs.append(run)
-        if sum(len(run.text) or 1 for run in self._mark.runs) > marks.MOST_CHARS:
-            self._release_mark()
+        kind = self._kind
+        if kind is _Kind.FORMULA:
+            self._formula_text(Run(text, start, end, rules))
+        elif kind is _Kind.PLAIN:
+            if text.strip():
+                self._has_said_formula = self._has_hidden_formula = False
+                self._last_half = None
+            if self._furniture:
+                self._furniture.text(text, self._counts)
+            self.flow.add(Run(text, start, end, prose.CODE if self._open and self._is_in_code else rules, written))
+        elif self._half and len(self._half.text) < _TWIN_CHARS:
+            self._half.text += text
+        elif self._is_in_note_mark:
+            self.flow.leave_out(text)
+
+    def strike(self, edge: str, offset: int) -> None:
+        """Struck text begins or ends."""
+        if self._kind is _Kind.PLAIN:
+            self.flow.add_strike_edge(edge, offset)
 
     def formula(self, source: str, start: int, end: int) -> None:
         self._say_notation(tex.to_notation(source), start, end)
@@ -159,19 +158,45 @@ class Page:
         if len(self._open) >= _MOST_DEPTH:
             self._pop()
         element = _Element(tag, start, self._kind_of(tag, start))
-        if self._kind is _Kind.PLAIN and not elements.is_marked_hidden(tag) and not elements.is_styled_away(tag):
-            element.is_block = elements.is_block(tag)
-            self._edge(element, opens=True)
-            if element.kind is _Kind.UNSPOKEN and elements.is_for_one_audience(tag):
-                self._half = element
-            elif elements.is_note_mark(tag) and not self._mark:
-                self._note = element
-        if self._mark:
-            self._mark.inner_tags.add(tag.name)
-        elif element.kind is _Kind.PLAIN and marks.is_mark(tag):
-            self._mark = _Mark(element)
+        if self._kind is _Kind.PLAIN and not elements.is_hidden(tag):
+            self._show(element)
+        self.flow.opened(tag, len(self._open), is_spoken=element.kind is _Kind.PLAIN)
         self._open.append(element)
         self._counts[tag.name] += 1
+
+    def _show(self, element: _Element) -> None:
+        """Opens an element that is drawn on the page, whether or not it is spoken."""
+        tag = element.tag
+        is_cell = tag.name in elements.CELLS
+        element.is_cell = is_cell and not self._is_in_layout_table
+        element.is_block = elements.is_block(tag) or (is_cell and not element.is_cell)
+        element.keeps_lines = self.keeps_lines or elements.keeps_lines(tag)
+        self._edge(element, opens=True)
+        if self._furniture:
+            stands_alone = element.is_block and element.kind is _Kind.PLAIN and not self._is_directly_in_cell
+            self._furniture.opened(tag, len(self._open) if stands_alone else None, self._counts)
+        if self._counts["td"]:
+            self._cell_icon = elements.emoji_of_icon(tag) or self._cell_icon
+        if element.kind is _Kind.PLAIN:
+            self._begin_spoken(element)
+        elif element.kind is _Kind.UNSPOKEN and elements.is_for_one_audience(tag):
+            self._half = element
+        else:
+            self._is_in_note_mark = elements.is_note_mark(tag)
+
+    def _begin_spoken(self, element: _Element) -> None:
+        tag = element.tag
+        if tag.name == "ol":
+            element.numbering = Numbering(tag)
+        elif tag.name == "li" and self._open and (numbering := self._open[-1].numbering):
+            self.flow.label = numbering.label(tag)
+        elif tag.name == "input" and self._counts["li"] and elements.is_task_box(tag):
+            self.flow.add_task_box(is_done="checked" in tag.attributes)
+        elif tag.name == "img" and pictures.is_emoji(tag.get("alt")):
+            self.text(tag.get("alt"), element.start, self._offset, written="")
+        if not self._struck and elements.is_struck(tag):
+            self._struck = element
+            self.strike(prose.STRIKE_START, element.start)
 
     def _kind_of(self, tag: Tag, start: int) -> _Kind:
         if tag.name == "summary" and self._is_in_collapsed_panel:
@@ -183,6 +208,8 @@ class Page:
             return _Kind.UNSPOKEN
         if self._kind is _Kind.FORMULA:
             return _Kind.UNSPOKEN if tag.name in mathml.UNSPOKEN else _Kind.FORMULA
+        if elements.is_asked_for(tag) and tag.name != "math":
+            return _Kind.PLAIN
         if elements.is_unspoken(tag) or (tag.name in elements.RUBY_NOTES and self._counts["ruby"]):
             return _Kind.UNSPOKEN
         is_picture_of_formula = tag.name == "img" and self._has_hidden_formula and elements.is_for_eyes_only(tag)
@@ -218,106 +245,77 @@ class Page:
             while self._pop() != name:
                 pass
         elif name in elements.BLOCKS and self._kind is _Kind.PLAIN:
-            self._break()
+            self.flow.end_block(PARAGRAPH_PAUSE, is_in_cell=self._is_directly_in_cell)
 
     def _pop(self) -> str:
         element = self._open.pop()
-        name = element.tag.name
-        self._counts[name] -= 1
-        if self._mark and element is self._mark.element:
-            self._say_mark(self._mark)
-        elif element is self._half:
+        self._counts[element.tag.name] -= 1
+        self.flow.closed(len(self._open))
+        if element is self._half:
             self._half = None
-            if len(element.text) < _TWIN_CHARS:
-                self._say_twins(element)
+            self._say_twins(element)
         elif element.kind is _Kind.FORMULA:
-            written = mathml.to_notation(element.tag, element.take_children())
+            symbols = mathml.to_notation(element.tag, element.take_children())
             if self._kind is _Kind.FORMULA:
-                self._open[-1].take_children().append(written)
+                self._open[-1].take_children().append(symbols)
             else:
-                self._say_notation(written, element.start, self._offset)
+                self._say_notation(symbols, element.start, self._offset)
         if self._kind is _Kind.PLAIN:
-            if element.kind is _Kind.PLAIN or element.is_block:
-                self._edge(element, opens=False)
-            elif elements.is_note_mark(element.tag) and not self._mark:
-                self._writer.leave_out()
-            self._note = None
-        return name
+            self._end_shown(element)
+        return element.tag.name
+
+    def _end_shown(self, element: _Element) -> None:
+        if element is self._struck:
+            self._struck = None
+            self.strike(prose.STRIKE_END, self._offset)
+        if element.is_cell and self._cell_icon and not self.flow.cell_has_text:
+            self.text(self._cell_icon, element.start, self._offset, written="")
+        if element.kind is _Kind.PLAIN or element.is_block:
+            self._edge(element, opens=False)
+        elif self._is_in_note_mark:
+            self.flow.leave_out("")
+        self._is_in_note_mark = False
+        if element.tag.name == "li":
+            self.flow.label = ""
+        if self._furniture:
+            self._furniture.closed(len(self._open))
 
     def _edge(self, element: _Element, *, opens: bool) -> None:
         """Parts an element from what stands beside it, if a browser would."""
         tag = element.tag
-        if tag.name in elements.CELLS:
-            self._release_mark()
-            self._writer.end_cell()
-            self._cell_has_text, self._cell_break = False, 0
+        if element.is_cell:
+            self.flow.end_cell()
+            self._cell_icon = ""
         elif element.is_block:
-            self._break(HEADING_PAUSE if not opens and self._is_in_heading(tag) else PARAGRAPH_PAUSE)
+            ends_heading = not opens and any(elements.is_heading(each.tag) for each in (element, *self._open[-1:]))
+            pause = HEADING_PAUSE if ends_heading else PARAGRAPH_PAUSE
+            self.flow.end_block(pause, is_in_cell=self._is_directly_in_cell)
         elif tag.name == "br" and opens:
-            self.text(" " if self._counts["td"] or self._counts["th"] else "\n", element.start, element.start)
+            if any(each.is_cell for each in self._open[-_IMPLIED_END_DEPTH:]):
+                self.flow.end_line_in_cell()
+            else:
+                self.text("\n", element.start, element.start)
         elif elements.is_inline_block(tag) and not elements.is_floated(tag):
-            self._needs_gap = opens or not _DROP_CAP.search(self._writer.recent)
-
-    def _is_in_heading(self, tag: Tag) -> bool:
-        return elements.is_heading(tag) or (bool(self._open) and elements.is_heading(self._open[-1].tag))
-
-    def _break(self, pause: float = PARAGRAPH_PAUSE) -> None:
-        self._release_mark()
-        # A cell's only paragraph doesn't end the row.
-        if self._open and self._open[-1].tag.name in elements.CELLS:
-            self._cell_break = max(self._cell_break, pause) if self._cell_has_text else 0
-        else:
-            self._writer.end_block(pause)
-
-    def _write(self, run: _Run) -> None:
-        # The logarithm of 8 to base 2 is not "log28".
-        needs_gap = self._needs_gap or (self._is_after_small_digit and run.text[:1].isdigit())
-        if needs_gap and _OPENS_A_WORD.match(run.text) and _JOINS_A_WORD.search(self._writer.recent):
-            self._writer.write(" ", run.start, run.start, run.rules)
-        self._needs_gap = self._is_after_small_digit = False
-        if run.text.strip():
-            if self._cell_break:
-                self._writer.end_block(self._cell_break)
-            self._cell_has_text, self._cell_break = True, 0
-            self._has_said_formula = self._has_hidden_formula = False
-            self._twin = None
-        self._writer.write(*run)
-
-    def _release_mark(self) -> None:
-        """Reads what was gathered as ordinary text."""
-        mark, self._mark = self._mark, None
-        for run in mark.runs if mark else ():
-            self._write(run)
-
-    def _say_mark(self, mark: _Mark) -> None:
-        text = "".join(run.text for run in mark.runs).strip()
-        before, tag = self._writer.recent, mark.element.tag
-        start, end = (mark.runs[0].start, mark.runs[-1].end) if mark.runs else (self._offset, self._offset)
-        if not mark.inner_tags and (digits := marks.as_fraction_part(before, tag, text)):
-            self._mark = None
-            self._write(_Run(digits, start, end, prose.PROSE, text))
-            return
-        spoken = marks.say(before, tag, text, mark.inner_tags, self._writer.language)
-        if spoken is None:
-            self._release_mark()
-            return
-        self._mark = None
-        if spoken:
-            self._write(_Run(spoken, start, end, prose.CODE, text))
-            self._needs_gap = spoken.startswith(" ")
-            self._is_after_small_digit = spoken[-1].isdigit()
-        else:
-            self._writer.leave_out(text)
+            self.flow.pass_box_edge(opens=opens)
+        elif tag.name != "wbr":
+            self.flow.pass_tag()
 
     def _say_twins(self, element: _Element) -> None:
         """Text that is given once for the eye and once for screen readers is on the page, though each is unspoken."""
-        text = " ".join(element.text.split())
+        element.text = " ".join(element.text.split())
+        other, self._last_half = self._last_half, element
         is_for_eyes = elements.is_for_eyes_only(element.tag)
-        if self._twin == (text.casefold(), not is_for_eyes):
-            self.text(text, element.start, self._offset)
-        self._twin = (text.casefold(), is_for_eyes)
+        self._cell_icon = elements.emoji_of_label(element.text) or self._cell_icon
+        if other and elements.is_for_eyes_only(other.tag) != is_for_eyes and len(element.text) < _TWIN_CHARS:
+            seen, heard = (element.text, other.text) if is_for_eyes else (other.text, element.text)
+            # A shop adds words to its prices: "Current price is: $35."
+            if seen.casefold() == heard.casefold():
+                self.text(element.text, element.start, self._offset)
+            elif any(map(str.isdigit, seen)) and seen in heard:
+                self.flow.add_apart(Run(heard, other.start, self._offset, prose.PROSE, seen))
+                self._last_half = None
 
-    def _formula_text(self, run: _Run) -> None:
+    def _formula_text(self, run: Run) -> None:
         room = self._formula_room
         self._open[-1].text += run.text[:room]
         self._formula_room = max(0, room - len(run.text))
@@ -333,10 +331,8 @@ class Page:
             self._say_formula(label, "", start, self._offset)
 
     def _say_notation(self, symbols: str, start: int, end: int) -> None:
-        self._say_formula(notation.say(symbols, self._writer.language), " ".join(symbols.split()), start, end)
+        self._say_formula(notation.say(symbols, self._language), " ".join(symbols.split()), start, end)
 
     def _say_formula(self, spoken: str, written: str, start: int, end: int) -> None:
-        self._release_mark()
-        self._needs_gap = True
-        self._write(_Run(spoken, start, end, prose.CODE, written))
-        self._has_said_formula = self._needs_gap = True
+        self.flow.add_apart(Run(spoken, start, end, prose.CODE, written))
+        self._has_said_formula, self._has_hidden_formula, self._last_half = True, False, None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import regex
 
-from ticketsvc.text import inline_tags, lines, tex
+from ticketsvc.text import inline_tags, lines, pictures, prose, tex
 from ticketsvc.text.html import ENTITY
 from ticketsvc.text.source import Pattern, Source, Undecided
 
@@ -18,7 +18,7 @@ _MOST_CHARS = 200
 _MOST_LINK_CHARS = 1000
 _LONG_MARKUP_CHARS = 500
 
-_PLAIN = regex.compile(r"[^\r\n`<&$\\\[\]!*_~|#{(\p{STerm}…【\ue200]+")
+_PLAIN = regex.compile(r"[^\r\n`<&$\\\[\]!*_~|#{(:\p{STerm}…【\ue200]+")
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
 _WORD_START = regex.compile(r"(?<= )[\p{L}\p{N}]")
 _STOP = regex.compile(r"[\p{STerm}…]")
@@ -39,6 +39,9 @@ _TAG = rf"""</?[a-zA-Z][\w:-]{{0,40}}(?:{_ATTRIBUTE}){{0,30}}+(?:(?<="){_NEXT_LI
 _COMMENT = r"<!--(?:(?!<!--)[^\r\n]){0,490}?-->"
 _AUTOLINK = r"<\w[\w+.-]{0,60}[:@][^\s<>]{0,400}+>"
 CITING_ELEMENT = r"<grok:render [^\r\n]{0,400}?</grok:render>"
+# Chinese also has tildes after words, for a drawl. So a pair that follows a letter must hold a number, as a price does.
+_STRUCK = Pattern(r"(?:(?<![\w~])|(?<=\p{L})(?=~~[^~\r\n]{0,20}\d))~~(?![\s~])[^~`\r\n]{1,400}+(?<!\s)~~(?!~)")
+_SHORT_CODE = Pattern(r"(?<![^\s|*_(]):(?:[a-z][a-z\d_]{0,40}|[-+]1|100):")
 # By their first character, the things that are not cut.
 _UNBROKEN = {
     "`": Pattern(r"(`{1,40}+)(?:[^`\r\n]{1,400}+|(?!\1(?!`))`{1,40}+){1,9}+\1(?!`)|`{1,40}"),
@@ -50,12 +53,13 @@ _UNBROKEN = {
     "#": Pattern(r"#{1,9} {0,9}"),
     "【": Pattern(r"【[\w:]{1,40}(?:†[^】\r\n]{0,200})?】"),
     "\ue200": Pattern(r"\ue200[^\ue200\ue201\r\n]{0,400}\ue201"),
-    **dict.fromkeys("*_~", Pattern(r"[*_~]{1,40}")),
+    "~": Pattern(r"~{1,40}"),
+    **dict.fromkeys("*_", Pattern(r"[*_]{1,40}")),
 }
 
 
 class Abridgment(NamedTuple):
-    """A long or loose address or tag, and the short one that the parser is given for it."""
+    """A long or loose address or tag, or an emoji's name, and the short form that the parser is given for it."""
 
     start: int
     end: int
@@ -72,6 +76,7 @@ class Passage:
     length: int = 0
     formulas: dict[int, tex.Formula] = field(default_factory=dict)
     abridgments: list[Abridgment] = field(default_factory=list)
+    strike_edges: dict[int, str] = field(default_factory=dict)
     mentioned_tags: set[int] = field(default_factory=set)
     _spared_chars: int = 0
     _link_end: int = 0
@@ -118,6 +123,18 @@ class Passage:
             self.formulas[self.length] = formula._replace(end=end - source.at)
         elif character in "![(" and self.is_outside_links and (link := source.match(_LINK, at)):
             self._link_end = link.end() - source.at
+        elif self.length in self.strike_edges:
+            end = at + len("~~")
+        elif character == "~" and (struck := source.match(_STRUCK, at)):
+            end = at + len("~~")
+            self.strike_edges[self.length] = prose.STRIKE_START
+            self.strike_edges[struck.end() - len("~~") - source.at] = prose.STRIKE_END
+            self._link_end = max(self._link_end, struck.end() - source.at)
+        elif (
+            character == ":" and (code := source.match(_SHORT_CODE, at)) and (emoji := pictures.of_short_code(code[0]))
+        ):
+            end = code.end()
+            self.abridgments.append(Abridgment(self.length, end - source.at, emoji))
         elif character == "<" and (mention := source.match(inline_tags.AS_A_WORD, at)):
             end = mention.end()
             self.mentioned_tags.add(self.length)

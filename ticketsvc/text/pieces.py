@@ -3,6 +3,7 @@
 import regex
 
 from ticketsvc.text.boundaries import CANDIDATE, column_after, ends_sentence
+from ticketsvc.text.source import Window
 
 PIECE_CHARS = 300
 LONG_SENTENCE_CHARS = 150
@@ -48,7 +49,8 @@ def _sentence_ends(window: str, language: str | None) -> list[int]:
     for end in _ends(CANDIDATE, window, min(PIECE_CHARS, len(window) - 1)):
         start = ends[-1] if ends else 0
         sentence, column = window[start:end].lstrip(), column_after(window[:start], 0)
-        if any(map(str.isalnum, sentence)) and ends_sentence(sentence, window[end], language, column):
+        rest = Window(sentence + window[end:], is_final=True)
+        if any(map(str.isalnum, sentence)) and ends_sentence(rest, len(sentence), language, column):
             ends.append(end)
     return ends
 

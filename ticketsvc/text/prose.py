@@ -1,48 +1,12 @@
-"""Rules for running text, whatever markup it came in. Each finds one thing, and says what is heard in its place."""
+"""Rules for running text, whatever markup it came in."""
 
 import unicodedata
-from collections.abc import Callable
-from typing import NamedTuple
 
-import regex
-
-from ticketsvc.text import superscripts
+from ticketsvc.text import pictures, superscripts
 from ticketsvc.text.citations import is_citation
+from ticketsvc.text.rules import AND_NEXT, Rule, Rules, before, following, set_apart, word_gap
 from ticketsvc.text.source import Match, Pattern
-
-BEHIND_CHARS = 40
-
-Saying = Callable[[Match, str | None], str]
-
-
-def _nothing(match: Match, language: str | None) -> str:
-    return ""
-
-
-class Rule(NamedTuple):
-    """`first` is a quick test for where `pattern` may match. If its group `more` matches, `rest` is left out next."""
-
-    first: str
-    pattern: Pattern
-    say: Saying = _nothing
-    rest: Pattern | None = None
-
-
-def _before(match: Match) -> str:
-    return match.string[max(0, match.start() - BEHIND_CHARS) : match.start()]
-
-
-def _following(match: Match) -> str:
-    return match.string[match.end() : match.end() + 1]
-
-
-def _word_gap(match: Match, language: str | None) -> str:
-    """Nothing, unless two words would run together."""
-    return " " if _following(match).isalnum() and regex.search(r"[^\s\p{Lo}\p{Ps}。，！？]\Z", _before(match)) else ""
-
-
-# Matches anywhere, but only once the next character is known.
-_AND_NEXT = r"(?=[\s\S]?)"
+from ticketsvc.text.words import is_english, words_in
 
 LINE_END = Rule(r"[\r\v\f\x85\u2028\u2029]", Pattern(r"\r\n|[\s\S]"), lambda *_: "\n")
 _CONTROL = r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]"
@@ -53,20 +17,7 @@ INVISIBLE = Rule(_INVISIBLE, Pattern(rf"{_INVISIBLE}{{1,100}}"))
 # Persian and the scripts of India are spelled with joiners, and so are some emoji.
 IDLE_JOINER = Rule(r"[\u200c\u200d]", Pattern(r"(?<![\p{Lo}\p{M}\p{So}\p{Sk}])."))
 
-_PICTURE = r"(?:(?![♀♂♠-♯])(?=[\u2600-\U0001ffff])\p{ExtPict}|\p{EPres}|(?![©®™‼⁉])\p{ExtPict}\ufe0f)"
-_PICTURE_PART = r"[\ufe0e\ufe0f\u20e3\U000e0020-\U000e007f]|\u200d\p{ExtPict}?"
-EMOJI = Rule(
-    r"[\p{ExtPict}\p{EPres}\ufe0e\ufe0f\u20e3]",
-    Pattern(rf"(?:{_PICTURE}|{_PICTURE_PART}){{1,100}}{_AND_NEXT}"),
-    _word_gap,
-)
-_MEANINGS = {"➕": "+", "➖": "−", "✖": "×", "➗": "÷", "🔟": "10", "💯": "100"}
-ARITHMETIC_EMOJI = Rule(
-    EMOJI.first,
-    Pattern(r"(?<=[\d\u20e3] ?)[➕➖✖➗]\ufe0f?(?= ?\d)|🔟|💯(?=%| percent)"),
-    lambda match, _: _MEANINGS[match[0][0]],
-)
-CUSTOM_EMOJI = Rule(r"<", Pattern(rf"<a?:\w{{1,32}}:\d{{5,20}}>{_AND_NEXT}"), _word_gap)
+CUSTOM_EMOJI = Rule(r"<", Pattern(rf"<a?:\w{{1,32}}:\d{{5,20}}>{AND_NEXT}"), word_gap)
 BOX_DRAWING = Rule(r"[\u2502-\u259f]", Pattern(r"[\u2500-\u259f]{1,100}"), lambda *_: " ")
 # Bold and italic as social media fake them, which a voice spells out or skips.
 STYLED_LETTER = Rule(
@@ -75,14 +26,14 @@ STYLED_LETTER = Rule(
 
 
 def _numbered_citation(match: Match, language: str | None) -> str:
-    return _word_gap(match, language) if is_citation(_before(match), match[0], _following(match)) else match[0]
+    return word_gap(match, language) if is_citation(before(match), match[0], match["after"]) else match[0]
 
 
 _BRACKET = r"[\[【［](?![^\w^\[]|\[\D)"
 _NUMBERS = r"\d{1,3}(?: ?[,，–-] ?\d{1,3}){0,20}"
 NUMBERED_CITATION = Rule(
     _BRACKET,
-    Pattern(rf"(?:\[\[{_NUMBERS}\]\]|[\[【［]{_NUMBERS}[\]】］]){{1,20}}{_AND_NEXT}"),
+    Pattern(rf"(?:\[\[{_NUMBERS}\]\]|[\[【［]{_NUMBERS}[\]】］]){{1,20}}(?=(?<after> \p{{Ll}}{{1,12}}|[\s\S]?))"),
     _numbered_citation,
 )
 FOOTNOTE_MARK = Rule(_BRACKET, Pattern(r"(?<![^\n])\[\^[\w-]{1,40}\]:|\[\^(?!\w-\w\])[\w-]{1,40}\^?\]"))
@@ -128,47 +79,58 @@ DATA_URL = Rule(r"\bd(?![^a])", Pattern(rf"data:(?:{_MEDIA_TYPE}),{_DATA}"), res
 
 
 def _superscript(match: Match, language: str | None) -> str:
-    spoken = superscripts.say(_before(match), unicodedata.normalize("NFKC", match[0]), language)
-    return spoken + " " * (_following(match).isalnum() and spoken.startswith(" "))
+    spoken = superscripts.say(before(match), unicodedata.normalize("NFKC", match[0]), language)
+    return spoken + " " * (following(match).isalnum() and spoken.startswith(" "))
 
 
 def _fraction(match: Match, language: str | None) -> str:
     """Apart from its whole number: 1¹/₂ is not eleven halves."""
-    return " " * _before(match)[-1:].isalnum() + unicodedata.normalize("NFKC", match[0])
+    return " " * before(match)[-1:].isalnum() + unicodedata.normalize("NFKC", match[0])
 
 
 _RAISED = "[⁰¹²³⁴-⁹⁺⁻ⁿ]"
-SUPERSCRIPT = Rule(_RAISED, Pattern(rf"ⁿᵈ|{_RAISED}{{1,12}}{_AND_NEXT}"), _superscript)
+SUPERSCRIPT = Rule(_RAISED, Pattern(rf"ⁿᵈ|{_RAISED}{{1,12}}{AND_NEXT}"), _superscript)
 FRACTION = Rule(_RAISED, Pattern(r"[⁰¹²³⁴-⁹]{1,3}(?:⁄\d{1,3}|[/⁄][₀-₉]{1,3})"), _fraction)
+CENTS = Rule(
+    _RAISED,
+    Pattern(r"(?<=\d)[⁰¹²³⁴-⁹]{2}(?=\s?(?:\p{Sc}(?!\d)|(?:EUR|USD|CHF|zł|Kč|kr|lei|Ft)\b))"),
+    lambda match, language: words_in(language).decimal_point + unicodedata.normalize("NFKC", match[0]),
+)
 CARET = Rule(
     r"\^",
     Pattern(r"(?<=[a-zA-Z\d)])\^(?|(-?\d{1,9}(?:\.\d{1,9})?|[a-z])(?![\w^])|\{([^{}\n]{1,20})\}|\(([^()\n]{1,20})\))"),
-    lambda match, language: superscripts.exponent(match[1], language),
+    lambda match, language: superscripts.exponent(match[1], language) if is_english(language) else match[0],
 )
 
 
-class Rules:
-    """A set of rules. Of those that share a `first`, the earliest to match applies."""
+def _replaced(match: Match, language: str | None) -> str:
+    return "" if before(match)[-1:].isalpha() and following(match).islower() else word_gap(match, language)
 
-    def __init__(self, *rules: Rule) -> None:
-        firsts = list(dict.fromkeys(rule.first for rule in rules))
-        self._trigger = Pattern("|".join(f"({first})" for first in firsts))
-        self._groups = [[rule for rule in rules if rule.first == first] for first in firsts]
 
-    def find(self, text: str, at: int) -> tuple[int, list[Rule]]:
-        """The next index at which rules may match, and those rules."""
-        found = self._trigger.whole.search(text, at)
-        return (found.start(), self._groups[found.lastindex - 1]) if found and found.lastindex else (len(text), [])
+def _strike_edge(match: Match, language: str | None) -> str:
+    return set_apart(f"({words_in(language).crossed_out}: ", match) if match[0] == STRIKE_START else ")"
 
+
+# A markup sets struck text between these. They are halves of surrogate pairs, which no input still has.
+STRIKE_START, STRIKE_END = "\ud800", "\ud801"
+_STRIKE = r"[\ud800\ud801]"
+# Struck text is skipped where its correction comes next. Anywhere else, the sentence may need it.
+CORRECTED = Rule(
+    _STRIKE,
+    Pattern(r"\ud800(?:\s{0,9}\ud801|[^\ud801]{1,80}+\ud801(?= ?(?!(?:to|now|and|or|is|was|but|for|in)\b)[\w\p{Sc}]))"),
+    _replaced,
+)
+STRIKE_EDGE = Rule(_STRIKE, Pattern(rf".{AND_NEXT}"), _strike_edge)
 
 _ALWAYS = (LINE_END, CONTROL, INVISIBLE, IDLE_JOINER)
 AS_WRITTEN = Rules(*_ALWAYS)
-CODE = Rules(*_ALWAYS, EMOJI, DATA_URL)
+CODE = Rules(*_ALWAYS, pictures.DECORATION, DATA_URL, CORRECTED, STRIKE_EDGE)
 PROSE = Rules(
     TERMINAL_COLOUR,
     *_ALWAYS,
-    *(ARITHMETIC_EMOJI, EMOJI, CUSTOM_EMOJI, BOX_DRAWING, STYLED_LETTER, URL, BARE_PATH, DATA_URL),
-    *(FRACTION, SUPERSCRIPT, CARET, MODEL_TOKEN),
+    *pictures.RULES,
+    *(CORRECTED, STRIKE_EDGE, CUSTOM_EMOJI, BOX_DRAWING, STYLED_LETTER, URL, BARE_PATH, DATA_URL),
+    *(FRACTION, CENTS, SUPERSCRIPT, CARET, MODEL_TOKEN),
     *(FOOTNOTE_MARK, NAMED_CITATION, EDITORIAL_MARK, FILE_CITATION, NUMBERED_CITATION, CONTENT_REFERENCE),
     *(NAMED_ENTITY, PRIVATE_CITATION, BARE_CITATION, PRIVATE_CHARACTER),
 )

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import regex
 
@@ -12,23 +12,38 @@ from ticketsvc.errors import Code, Refusal, invalid
 from ticketsvc.text import prose, reasoning
 from ticketsvc.text.html import HtmlReader
 from ticketsvc.text.markdown import MarkdownReader
+from ticketsvc.text.selection import SELECTOR_CHARS, selected
 from ticketsvc.text.sentences import Sentence, Splitter
 from ticketsvc.text.source import Source, Undecided
 from ticketsvc.text.writer import Writer
 
-__all__ = ["INPUT_CHARS", "INPUT_MARKS", "MARKUPS", "Script", "Sentence", "marks_after", "sentences_of"]
+__all__ = [
+    "INPUT_CHARS", "INPUT_MARKS", "MARKUPS", "PAGE_CHARS", "SELECTOR_CHARS", "Script", "Sentence", "marks_after",
+    "sentences_of",
+]  # fmt: skip
 
 INPUT_CHARS = 500_000
 # A mark takes up to a hundred times as long to read as a letter, and is not billed.
 INPUT_MARKS = 100_000
+# Where what is spoken has a limit of its own, the input may be a whole page, most of which is markup.
+PAGE_CHARS = 5_000_000
+PAGE_MARKS = 500_000
 _MARKS = "\r\n[]<&*_~`$\\|#^"
 _READ_SECONDS = 0.002
 
 # At a pause, text that only waits for the end of a mark is read as it stands, if it ends as a sentence does.
 _ENDS_AS_SENTENCE = regex.compile(r"""\p{STerm}[\p{Pe}\p{Pf}"'*_]*[ \t]*\Z""")
 _ENDS_AS_NUMBER = regex.compile(r"\d\.\Z")
-_SURELY_MARKUP = regex.compile(r"""\]\(|\]:|=["']|\\[(\[a-z]|\$\$|<!--|^\s*<\w+>|[\r\n]""")
+_SURELY_MARKUP = regex.compile(r"""\]\(|\]:|=["']|\\[(\[a-z]|\$\$|~~|<!--|^\s*<\w+>|[\r\n]""")
 _MOST_RELEASED_CHARS = 600
+
+
+class Limits(NamedTuple):
+    characters: int
+    marks: int
+
+
+_USUAL_LIMITS = Limits(INPUT_CHARS, INPUT_MARKS)
 
 
 class _Pause(Enum):
@@ -79,7 +94,13 @@ class Script:
     """
 
     def __init__(
-        self, markup: str, language: str | None = None, *, is_whole: bool = False, opens_in_reasoning: bool = False
+        self,
+        markup: str,
+        language: str | None = None,
+        *,
+        is_whole: bool = False,
+        opens_in_reasoning: bool = False,
+        limits: Limits = _USUAL_LIMITS,
     ) -> None:
         if markup not in _READERS:
             raise invalid(f"markup must be one of: {', '.join(MARKUPS)}.")
@@ -88,6 +109,7 @@ class Script:
         self._splitter = Splitter(language)
         self._writer = Writer(self._splitter, language)
         self._reader = _READERS[markup](self._source, self._writer)
+        self._limits = limits
         self._is_whole = is_whole
         self._may_open_in_reasoning = is_whole and markup == "markdown"
         self._is_in_reasoning = opens_in_reasoning
@@ -105,9 +127,8 @@ class Script:
         return not self._is_stuck or self._pause is not None or self._source.has_more(eagerly=False)
 
     def add(self, fragment: str) -> None:
-        if self._length + len(fragment) > INPUT_CHARS:
-            raise Refusal(Code.LIMIT_EXCEEDED, f"The text is longer than {INPUT_CHARS:,} characters.")
-        self._marks = marks_after(self._marks, fragment)
+        _check_length(self._length + len(fragment), self._limits.characters)
+        self._marks = marks_after(self._marks, fragment, self._limits.marks)
         self._length += len(fragment)
         if self._is_whole:
             self._whole.append(fragment)
@@ -129,8 +150,7 @@ class Script:
             self._step()
             if time.perf_counter() > deadline:
                 break
-        sentences, self._splitter.sentences = self._splitter.sentences, []
-        return sentences
+        return self._splitter.outbox.take()
 
     def _step(self) -> None:
         source = self._source
@@ -181,22 +201,52 @@ class Script:
         self._writer.pause(long=long)
 
 
-def marks_after(earlier: int, fragment: str) -> int:
+def _check_length(length: int, most: int) -> None:
+    if length > most:
+        raise Refusal(Code.LIMIT_EXCEEDED, f"The text is longer than {most:,} characters.")
+
+
+def marks_after(earlier: int, fragment: str, most: int = INPUT_MARKS) -> int:
     """Counts a text's marks as it grows, and refuses the fragment that passes the limit."""
     marks = earlier + sum(map(fragment.count, _MARKS))
-    if marks > INPUT_MARKS:
-        limit = f"Of a text's characters, {INPUT_MARKS:,} may be line ends and marks such as [ or <"
+    if marks > most:
+        limit = f"Of a text's characters, {most:,} may be line ends and marks such as [ or <"
         raise Refusal(Code.LIMIT_EXCEEDED, f"{limit}. This one has more.")
     return marks
 
 
-async def sentences_of(text: str, markup: str, language: str | None = None) -> list[Sentence]:
-    """The sentences of a whole text. Other tasks run between its steps."""
-    script = Script(markup, language, is_whole=True)
+async def sentences_of(
+    text: str,
+    markup: str,
+    language: str | None = None,
+    *,
+    select: str | None = None,
+    skip: str | None = None,
+    most_spoken: int | None = None,
+) -> list[Sentence]:
+    """The sentences of a whole text. Other tasks run between its steps.
+
+    With `most_spoken`, that many characters may be spoken, of a larger input. With `select` or `skip`, offsets in the
+    input count in what those left of it.
+    """
+    limits = _USUAL_LIMITS if most_spoken is None else Limits(PAGE_CHARS, PAGE_MARKS)
+    select, skip = (select or "").strip(), (skip or "").strip()
+    if select or skip:
+        if markup != "html":
+            raise invalid('select and skip need markup to be "html".')
+        _check_length(len(text), limits.characters)
+        text = await selected(text, select, skip)
+    script = Script(markup, language, is_whole=True, limits=limits)
     script.add(text)
     script.end()
-    sentences = script.read()
+    sentences: list[Sentence] = []
+    spoken = 0
     while not script.is_finished:
-        await asyncio.sleep(0)
-        sentences += script.read()
+        for sentence in script.read():
+            sentences.append(sentence)
+            spoken += len(sentence.text)
+        if most_spoken is not None and spoken > most_spoken:
+            raise Refusal(Code.LIMIT_EXCEEDED, f"The text has more than {most_spoken:,} characters to speak.")
+        if script.has_work:
+            await asyncio.sleep(0)
     return sentences

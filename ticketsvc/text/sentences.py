@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
-from ticketsvc.text.boundaries import CANDIDATE, WIDE, column_after, ends_at_pause, ends_sentence
+from ticketsvc.text.boundaries import CANDIDATE, UNWRAPPED_LINE_CHARS, WIDE, column_after, ends_at_pause, ends_sentence
 from ticketsvc.text.origins import Origins
 from ticketsvc.text.pieces import LONG_SENTENCE_CHARS, PIECE_CHARS, clause_ends, word_ends
 from ticketsvc.text.source import Pattern, Undecided, Window
@@ -17,8 +17,6 @@ _WIDE_WEIGHT = 3
 SENTENCE_PAUSE = 0.25
 PARAGRAPH_PAUSE = 0.6
 HEADING_PAUSE = 0.8
-# Nobody wraps lines this long, so each is a paragraph.
-_UNWRAPPED_LINE_CHARS = 120
 
 
 class Sentence(NamedTuple):
@@ -43,19 +41,42 @@ def _weight(text: str) -> int:
     return len(text) + (_WIDE_WEIGHT - 1) * len(WIDE.findall(text))
 
 
+class Outbox:
+    """Complete sentences on their way out. Those from number `held_from` on wait, and may be retracted."""
+
+    def __init__(self) -> None:
+        self.held_from: int | None = None
+        self._sentences: list[Sentence] = []
+        self._taken = 0
+
+    @property
+    def count(self) -> int:
+        return self._taken + len(self._sentences)
+
+    def add(self, sentence: Sentence) -> None:
+        self._sentences.append(sentence)
+
+    def retract(self, first: int) -> None:
+        del self._sentences[first - self._taken :]
+
+    def take(self) -> list[Sentence]:
+        ready = self._sentences[: None if self.held_from is None else self.held_from - self._taken]
+        del self._sentences[: len(ready)]
+        self._taken += len(ready)
+        return ready
+
+
 class Splitter:
-    """Holds the sentence under way, and moves each one to `sentences` once it is complete."""
+    """Holds the sentence under way, and moves each one to `outbox` once it is complete."""
 
     def __init__(self, language: str | None) -> None:
-        self.sentences: list[Sentence] = []
+        self.outbox = Outbox()
         self.text = ""
         self.origins = Origins()
         self._language = language
         self._to_draft = SpanMap()
         self._searched = 0
         self._column = 0
-        # The listener is waiting for the first sentence, so a long one is cut sooner.
-        self._most_weight = LONG_SENTENCE_CHARS
 
     def add_words(self, words: str, start: int, end: int | None) -> None:
         """`words` has only single spaces, and none at its ends. It is from the draft, as for `SpanMap.add`."""
@@ -118,7 +139,8 @@ class Splitter:
 
     def _reach(self) -> int:
         """How many characters the sentence may have."""
-        most = self._most_weight
+        # The listener is waiting for the first sentence, so a long one is cut sooner.
+        most = PIECE_CHARS if self.outbox.count else LONG_SENTENCE_CHARS
         head = self.text[:most]
         if (weight := _weight(head)) <= most:
             return most - (weight - len(head))
@@ -127,10 +149,9 @@ class Splitter:
     def _sentence_end(self, window: Window, reach: int) -> int | None:
         for candidate in CANDIDATE.finditer(window.text, self._searched):
             window.match(_CANDIDATE, candidate.start())
-            sentence, following = window.text[: candidate.end()], window.text[candidate.end() :][:1]
-            if not following or len(sentence.rstrip()) > reach:
+            if candidate.end() == len(window.text) or len(window.text[: candidate.end()].rstrip()) > reach:
                 break
-            if ends_sentence(sentence, following, self._language, self._column):
+            if ends_sentence(window, candidate.end(), self._language, self._column):
                 return candidate.end()
             self._searched = candidate.end()
         return None
@@ -141,12 +162,11 @@ class Splitter:
         whole, self.text = self.text[:length], self.text[length:]
         spoken = whole.rstrip()
         gap = whole[len(spoken) :]
-        if gap == "\n" and pause and column_after(spoken, self._column) > _UNWRAPPED_LINE_CHARS:
+        if gap == "\n" and pause and column_after(spoken, self._column) > UNWRAPPED_LINE_CHARS:
             pause = max(pause, PARAGRAPH_PAUSE)
         if any(map(str.isalnum, spoken)):
             start, end, written, to_input, to_written = self.origins.take(spoken, self._to_draft)
-            self.sentences.append(Sentence(spoken, start, end, gap, pause, written, to_input, to_written))
-            self._most_weight = PIECE_CHARS
+            self.outbox.add(Sentence(spoken, start, end, gap, pause, written, to_input, to_written))
         self._to_draft = SpanMap([(at - length, start, end) for at, start, end in self._to_draft.between(length, None)])
         self._column = column_after(whole, self._column)
         self._searched = 0

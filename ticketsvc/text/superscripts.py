@@ -3,13 +3,19 @@
 import regex
 
 from ticketsvc.text import notation
+from ticketsvc.text.words import is_english
 
+_RAISABLE = "0123456789+-−–n"
+_RAISING = str.maketrans(_RAISABLE, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻ⁿ")
 _SUFFIXES = {"st", "nd", "rd", "th", "er", "re", "ère", "ème", "me", "lle", "º", "ª", "®", "™", "©", "°"}
 _LETTER_SUFFIXES = {"e", "o", "a"}
 _NOTE_SIGN = regex.compile(r"\[.*\]|[*†‡§¶]+|,")
 _NOTE_NUMBERS = regex.compile(r"(?:, ?)?\(?\d{1,3}(?:[,–-] ?\d{1,3})*[),]?|[a-d]")
 # A word that is squared or cubed: a measure, or one in an equation.
-_QUANTITY = regex.compile(r"(?:met(?:er|re)s?|feet|foot|inch(?:es)?|miles?|radius|米|[=×÷/*+] ?[\w (]{1,20}\)?)\Z")
+_QUANTITY = regex.compile(
+    r"(?:met(?:er|re|ro)s?|mètres?|metri|feet|foot|inch(?:es)?|miles?|radius|米|\d ?(?!\p{Han})\p{Lo}{1,2}|"
+    r"[=×÷/*+] ?[\w (]{1,20}\)?)\Z"
+)
 _FUNCTION = regex.compile(r"\b(?:(?:sin|cos|tan)h?|sec|cot|log|exp|mol|rad|chi|rho|eta|tau|phi|sigma|abc)\Z")
 _SHORT_WORD = r"\b(?:(?=\p{L}{0,2}[aeiouAEIOU])\p{L}{3}|it|is|us|up|on|so|to|of|me|we|he|do|go|US|UK|EU|AI)"
 _YEAR = r"\b(?!1024|2048)(?:1\d|20)(?!00)\d\d"
@@ -39,7 +45,7 @@ def say(before: str, raised: str, language: str | None) -> str:
     if _PRICE.search(before) and len(raised) == 2 and raised.isdigit():
         return f".{raised}"
     if _CHARGE.fullmatch(raised):
-        return f" {notation.say(raised, language)}"
+        return f" {notation.say(raised, language)}" if is_english(language) else raise_digits(raised)
     if _BASE.search(before) and _EXPONENT.fullmatch(raised) and not _NO_EXPONENT.search(raised):
         return exponent(raised, language)
     return f" {raised}" if before[-1:].isalnum() else raised
@@ -53,6 +59,13 @@ def _is_note(before: str, raised: str) -> bool:
     return bool(_NOTE_SIGN.fullmatch(raised) or (_NOTE_NUMBERS.fullmatch(raised) and _NOTE_BEARER.search(before)))
 
 
+def raise_digits(digits: str) -> str:
+    return digits.translate(_RAISING)
+
+
 def exponent(raised: str, language: str | None) -> str:
+    """In words, or where we have none, raised as it was written."""
+    if not is_english(language) and not raised.strip(_RAISABLE):
+        return raise_digits(raised)
     spoken = notation.say(notation.power(raised.replace("–", "-")), language)
     return spoken if spoken.startswith("^") else f" {spoken}"

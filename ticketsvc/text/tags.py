@@ -1,5 +1,6 @@
 """HTML tags, as Python's parser reads them."""
 
+from functools import lru_cache
 from html.parser import HTMLParser
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ import regex
 # never close. A tag of more than about a hundred attributes is text.
 _TAG_PART = r"""\s++|[^\s<>="'/]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|[="'/]"""
 TAG = rf"</?[a-zA-Z](?:{_TAG_PART}){{0,400}}+>"
+# A page repeats its short tags many times.
+_COMMON_TAG_CHARS = 80
 _KEPT_CHARS = 2000
 _TAG_CHARS = 8 * _KEPT_CHARS
 _LONG_VALUE = regex.compile(rf"""(?|(=\s*+"[^"]{{0,{_KEPT_CHARS}}}+)[^"]*+|(=\s*+'[^']{{0,{_KEPT_CHARS}}}+)[^']*+)""")
@@ -25,7 +28,7 @@ class Tag(NamedTuple):
 
     @property
     def classes(self) -> list[str]:
-        return self.get("class").lower().split()
+        return self.attributes["class"].lower().split() if "class" in self.attributes else []
 
 
 class _TagParser(HTMLParser):
@@ -39,8 +42,15 @@ class _TagParser(HTMLParser):
 
 
 def parse_tag(written: str) -> Tag | None:
+    return _parse_common(written) if len(written) <= _COMMON_TAG_CHARS else _parse(written)
+
+
+def _parse(written: str) -> Tag | None:
     if len(written) > _TAG_CHARS:
         written = _LONG_VALUE.sub(r"\1", written)
     parser = _TagParser()
     parser.feed(written if len(written) <= _TAG_CHARS else written[:_TAG_CHARS].rpartition("=")[0] + ">")
     return parser.tag
+
+
+_parse_common = lru_cache(maxsize=1024)(_parse)

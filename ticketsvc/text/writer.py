@@ -2,7 +2,8 @@
 
 import regex
 
-from ticketsvc.text import prose, ticks
+from ticketsvc.text import pictures, prose
+from ticketsvc.text.rules import BEHIND_CHARS, Rules
 from ticketsvc.text.sentences import PARAGRAPH_PAUSE, Splitter
 from ticketsvc.text.source import Pattern, Undecided, Window
 
@@ -14,6 +15,7 @@ _STOPPED = regex.compile(r"\p{STerm}\s*\Z")
 class Writer:
     def __init__(self, splitter: Splitter, language: str | None) -> None:
         self.language = language
+        self.outbox = splitter.outbox
         self._splitter = splitter
         self._origins = splitter.origins
         self._rules = prose.PROSE
@@ -27,11 +29,9 @@ class Writer:
     @property
     def recent(self) -> str:
         """The last few characters written in this block."""
-        return self._window.text[-prose.BEHIND_CHARS :]
+        return self._window.text[-BEHIND_CHARS:]
 
-    def write(
-        self, text: str, start: int, end: int, rules: prose.Rules = prose.PROSE, written: str | None = None
-    ) -> None:
+    def write(self, text: str, start: int, end: int, rules: Rules = prose.PROSE, written: str | None = None) -> None:
         """`text` is from that span of the input. `written` is given where a reader sees something else."""
         if not text:
             self._has_left_out = True
@@ -50,7 +50,7 @@ class Writer:
         self._has_left_out = True
 
     def end_cell(self) -> None:
-        self._say_tick()
+        self._say_lone_emoji()
         self._forget()
         self._origins.add_unspoken(" ")
         self._is_between_cells = True
@@ -70,18 +70,19 @@ class Writer:
 
     def _end_text(self) -> None:
         if self._is_between_cells and self._splitter.text:  # a row's last cell needs no closing mark
-            self._say_tick()
+            self._say_lone_emoji()
         self._forget()
 
     def _forget(self) -> None:
         self._apply(is_final=True)
         self._window.text, self._at = "", 0
 
-    def _say_tick(self) -> None:
+    def _say_lone_emoji(self) -> None:
         """An emoji that is all of a cell is that cell's value, and the row means nothing without it."""
         self._apply(is_final=True)
-        if spoken := ticks.say(self._window.text, self.language):
-            text = self._window.text
+        text, is_first = self._window.text, not self._splitter.text
+        has_spoken = not (is_first or self._is_between_cells)
+        if not has_spoken and (spoken := pictures.value_of(text, self.language, may_be_icon=is_first)):
             self._say(spoken, len(text) - len(text.lstrip()), len(text.rstrip()))
 
     def _apply(self, *, is_final: bool) -> None:
@@ -94,7 +95,7 @@ class Writer:
             pass
         if is_final:
             self._rest = None
-        if (dropped := self._at - prose.BEHIND_CHARS) > 0:
+        if (dropped := self._at - BEHIND_CHARS) > 0:
             window.text = window.text[dropped:]
             self._at -= dropped
 
@@ -110,6 +111,7 @@ class Writer:
         for rule in rules:
             if match := window.match(rule.pattern, at):
                 spoken = rule.say(match, self.language)
+                self._has_left_out |= spoken.startswith(":")
                 self._say(spoken, at, None if spoken == match[0] else match.end())
                 self._has_left_out = not spoken
                 self._rest = rule.rest if rule.rest and match["more"] is not None else None

@@ -1,0 +1,45 @@
+"""Cuts a page down by CSS selectors.
+
+That takes a real parser and its tree. Some pages and some selectors take those hours or gigabytes, and a thread can't
+be stopped, so the work is done by a short-lived process: see selecting.py.
+"""
+
+import asyncio
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import msgpack
+
+from ticketsvc.errors import Code, Refusal, invalid
+
+SELECTOR_CHARS = 1000
+SELECTING_SECONDS = 10
+
+# Isolated, or this folder's html.py would stand in for Python's.
+_COMMAND = [sys.executable, "-P", str(Path(__file__).with_name("selecting.py"))]
+_WAITERS = ThreadPoolExecutor(2, "selection")
+
+
+async def selected(html: str, select: str | None, skip: str | None) -> str:
+    """The HTML of what `select` matches, or of the whole page, with what `skip` matches marked to be left out."""
+    return await asyncio.get_running_loop().run_in_executor(_WAITERS, _run, msgpack.packb([html, select, skip]))
+
+
+def _run(job: bytes) -> str:
+    try:
+        process = subprocess.run(_COMMAND, input=job, capture_output=True, timeout=SELECTING_SECONDS, check=True)
+    except subprocess.TimeoutExpired:
+        raise _too_complex(f"over {SELECTING_SECONDS} s") from None
+    match msgpack.unpackb(process.stdout):
+        case {"html": str(html)}:
+            return html
+        case {"invalid": str(message)}:
+            raise invalid(message)
+    raise _too_complex("too much memory")
+
+
+def _too_complex(cost: str) -> Refusal:
+    advice = "Use simpler selectors, or send less of the page."
+    return Refusal(Code.LIMIT_EXCEEDED, f"Applying select and skip to this page takes {cost}. {advice}")
