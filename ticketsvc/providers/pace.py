@@ -36,6 +36,12 @@ class Pace(NamedTuple):
     def listeners_per_lane(self, length: float = READING_PIECE) -> float:
         return length / max(self.hold(length), 0.001)
 
+    def at_rate(self, listeners_per_lane: float) -> "Pace":
+        """For a lane that has only that share of a provider. All of its time then grows with the piece."""
+        share = 1 / listeners_per_lane / max(self.hold(READING_PIECE), 0.001)
+        wait, streaming = self.wait(READING_PIECE), self.streaming_per_second * READING_PIECE
+        return Pace(0, share * wait, share * streaming, self.is_measured)
+
     def sped_up(self, factor: float) -> "Pace":
         """For lengths of audio that is played `factor` times as fast as the provider made it."""
         return Pace(self.delay, factor * self.wait_per_second, factor * self.streaming_per_second, self.is_measured)
@@ -84,6 +90,11 @@ class Total(NamedTuple):
     is_saturated: bool
     """More requests only slow each other down, as on a server that is short of CPU."""
 
+    @property
+    def is_scaling(self) -> bool:
+        """More requests have been seen to make more speech."""
+        return self.at_once >= 1.5 and not self.is_saturated
+
 
 class Throughput:
     """A provider's total, measured apart for each number of requests at once."""
@@ -91,11 +102,7 @@ class Throughput:
     def __init__(self) -> None:
         self._recent: TTLCache[int, tuple[float, float]] = TTLCache(64, _TOTALS_KEPT_SECONDS)
         """The requests at once and their total, in steps of about 1.4 times as many."""
-        self._total: Total | None = None
-
-    @property
-    def total(self) -> Total | None:
-        return self._total if self._recent else None
+        self.total: Total | None = None
 
     def note(self, at_once: float, length: float, listeners_per_lane: float) -> None:
         """For a piece that had that many requests under way on average, itself included."""
@@ -103,8 +110,9 @@ class Throughput:
         known_at_once, known = self._recent.get(step, (at_once, seconds))
         self._recent[step] = known_at_once + weight * (at_once - known_at_once), known + weight * (seconds - known)
         measured = sorted(self._recent.values())
-        (fewest, least), (most, greatest) = measured[0], measured[-1]
-        self._total = Total(greatest, most, is_saturated=greatest / least < math.sqrt(most / fewest))
+        (fewest, with_fewest), (most, with_most) = measured[0], measured[-1]
+        is_saturated = with_most / with_fewest < math.sqrt(most / fewest)
+        self.total = Total(with_most if is_saturated else max(each for _, each in measured), most, is_saturated)
 
 
 def _weight(length: float) -> float:

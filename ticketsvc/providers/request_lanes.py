@@ -65,7 +65,7 @@ class RequestLanes(LaneGroup):
         super()._measure(need, length, wait, streaming)
         if hold := wait + streaming:
             at_once = max(1, (self._count_lane_seconds() - self._lane_seconds_before[need]) / hold)
-            delay = min(self.pace.delay, wait)
+            delay = wait if streaming > wait else 0  # in a reply that comes whole, the fixed part can't be told
             self.throughput.note(
                 at_once, length, Pace(delay, (hold - delay) / length).listeners_per_lane(READING_PIECE)
             )

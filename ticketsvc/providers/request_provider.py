@@ -12,7 +12,7 @@ from ticketsvc.providers.provider import Estimate, Failure, LaneStatus, Need, Tr
 from ticketsvc.providers.request_lanes import RequestLanes
 
 _GUESSED_PACE = Pace(delay=0.5, wait_per_second=0.2)
-_UNTRIED_SECONDS = 4  # of speech a second: enough to admit a listener or two, who will show the truth
+_LEAST_STEP = 3.5  # seconds of speech a second: enough to admit one more listener
 _SLOWEST_LANE = 1.5
 
 
@@ -29,31 +29,32 @@ class RequestProvider:
         """The total is taken to grow with more requests until it is seen not to, but only a step at a time."""
         pace, total = self._lanes.pace, self._lanes.throughput.total
         if total is None:
-            return _UNTRIED_SECONDS
-        hoped_for = total.seconds if total.is_saturated else total.seconds + max(total.seconds, _UNTRIED_SECONDS)
+            return 1  # for one listener, who will show the truth
+        hoped_for = total.seconds if total.is_saturated else total.seconds + max(total.seconds, _LEAST_STEP)
         seconds = min(hoped_for, total.seconds * self._lanes.limit / total.at_once)
         return USABLE_SHARE * seconds * pace.listeners_per_lane(length) / pace.listeners_per_lane()
 
     def estimate(self, use: VoiceUse, listeners: int) -> Estimate:
         pace, total = self._lanes.pace, self._lanes.throughput.total
         if total and total.is_saturated:
-            pace = pace.sped_up(
-                max(1, pace.listeners_per_lane() * min(listeners, self._useful_lanes()) / total.seconds)
-            )
+            pace = pace.at_rate(total.seconds / min(listeners + 1, self._useful_lanes()))
+        elif not (total and total.is_scaling):  # one more listener may halve it
+            pace = pace.sped_up(2)
         return Estimate(pace, pace, listeners > 1 and listeners > self.capacity(use, READING_PIECE) / 2)
 
     def refusal(self, need: Need) -> Failure | None:
         return None if self._lanes.keys_for(need) else NO_KEY
 
     def assign(self, needs: Sequence[Need], listeners: int) -> dict[Need, Lane | None]:
-        useful = self._useful_lanes()
-        unused = self._lanes.limit - useful
-        leaving = {Urgency.NOW: unused, Urgency.AHEAD: unused + (useful > 1)}
-        return {
-            need: lane
-            for need in needs
-            if need.urgency in leaving and (lane := self._lanes.take(need, leaving=leaving[need.urgency]))
-        }
+        lanes, total, useful = self._lanes, self._lanes.throughput.total, self._useful_lanes()
+        granted: dict[Need, Lane | None] = {}
+        for need in needs:
+            # Until more requests are seen to slow each other down, a listener in silence may have any lane.
+            usable = useful if need.continues or (total and total.is_saturated) else lanes.limit
+            kept_free = lanes.limit - usable + (need.urgency is Urgency.AHEAD and usable > 1)
+            if need.urgency <= Urgency.AHEAD and (lane := lanes.take(need, leaving=kept_free)):
+                granted[need] = lane
+        return granted
 
     def retry(self, need: Need, failure: Failure) -> Retry:
         return failure.fault.retry
@@ -74,6 +75,7 @@ class RequestProvider:
         """It keeps nothing open. Whoever made the engine closes that."""
 
     def _useful_lanes(self) -> int:
-        """Where requests slow each other down, no more go at once than leave each faster than playback."""
-        limit, total = self._lanes.limit, self._lanes.throughput.total
-        return min(limit, max(2, int(total.seconds / _SLOWEST_LANE))) if total and total.is_saturated else limit
+        """Twice the most that it has been measured with. If they slow each other down, each must outpace playback."""
+        total = self._lanes.throughput.total
+        lanes = 0 if total is None else total.seconds / _SLOWEST_LANE if total.is_saturated else 2 * total.at_once + 0.5
+        return min(self._lanes.limit, max(2, int(lanes)))

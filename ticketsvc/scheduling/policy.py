@@ -61,7 +61,7 @@ class Policy:
         if not due.follows:
             return Urgency.NOW if to_spare < 1 + 2 * wait_for_lane else Urgency.AHEAD
         # A listener alone overlaps at the last moment, so that a cancel wastes little. Others may be in its way.
-        if to_spare > (wait_for_lane if self._listeners > 1 else 0):
+        if to_spare > (0.4 * wait_for_lane if self._listeners > 1 else 0):
             return Urgency.EARLY
         sent = [each.sent_at or 0 for each in self._running if each.job.listener is listener]
         may_overlap = len(sent) < _MOST_LANES and self._now >= max(sent, default=0) + _OVERLAP_AFTER_SECONDS
@@ -96,15 +96,16 @@ class Policy:
             return
         firsts = [jobs[0] for jobs in self._by_share.values()]
         loads = {tier: sum(self._load(job) for job in firsts if job.listener.tier <= tier) for tier in Tier}
-        admitted, is_full = 0.0, False
+        people, admitted, is_full = len(firsts), 0.0, False
         for turn in newcomers:
-            siblings = self._by_share.get(turn.job.listener.share, [])[1:]
-            load = loads[turn.tier] + admitted
-            is_full = is_full or (load > 0 and load + self._load(turn.job) > 1)
-            if is_full or (siblings and load + sum(map(self._load, (turn.job, *siblings))) > 1):
+            load, own = loads[turn.tier] + admitted, self._load(turn.job)
+            # Counted double, a second listener would never fit on a provider that carries two.
+            is_full = is_full or (load > 0 and load + (own / 2 if people == 1 else own) > 1)
+            siblings = [] if is_full else self._by_share.get(turn.job.listener.share, [])[1:]
+            if is_full or (siblings and load + own + sum(map(self._load, siblings)) > 1):
                 turn.urgency = Urgency.HELD
             else:
-                admitted += self._load(turn.job)
+                people, admitted = people + 1, admitted + own
 
     def _load(self, job: Job) -> float:
         """The part of the provider's capacity that the job's listener uses."""

@@ -52,7 +52,9 @@ class Scheduler:
         self._playing: dict[Listener, Job] = {}
         """The last job to get a lane, of each listener who is in the middle of a speech."""
         self._served_at: LRUCache[Hashable, float] = LRUCache(20_000)
-        self._listeners = 0
+        self._listeners: set[Listener] = set()
+        """Those, and the newcomers who wait."""
+        self._counted_at = -math.inf
         self._ranking: list[Turn] = []
         self._ranking_lasts_until = 0.0
         self._next_plan: asyncio.Handle | None = None
@@ -60,7 +62,9 @@ class Scheduler:
         provider.start(self._plan_soon)
 
     def estimate(self, use: VoiceUse, listener: Listener) -> Estimate:
-        return self.provider.estimate(use, max(self._listeners, len(self._playing) + (listener not in self._playing)))
+        if (now := time.monotonic()) > self._counted_at + _TICK_SECONDS and not self.waiting:
+            self._count_listeners(now)
+        return self.provider.estimate(use, len(self._listeners) + (listener not in self._listeners))
 
     def new_turn(
         self, job: Job, failures: Sequence[Failure], due: Callable[[float], Due], notify: Callable[[], None]
@@ -178,16 +182,19 @@ class Scheduler:
         for turn in list(self.waiting):
             if failure := self.provider.refusal(turn):
                 self._turn_away(turn, NoLane(failure))
-        busy = {turn.job.listener for turn in (*self.waiting, *self.running)}
-        self._playing = {each: job for each, job in self._playing.items() if self._is_playing(each, each in busy, now)}
-        self._listeners = len(self._playing.keys() | {each for each in busy if each.size_left})
-        policy = Policy(now, self.provider, self.rate, self._playing, self.running, self._listeners)
+        self._count_listeners(now)
+        policy = Policy(now, self.provider, self.rate, self._playing, self.running, len(self._listeners))
         self._ranking = policy.rank(self.waiting)
         served = self._assign(self._ranking, now)
         self._tell_positions([turn for turn in self._ranking if turn not in served], now)
         for turn in [turn for turn in self.waiting if now > turn.silent_since + self._settings.queue_seconds]:
             waited = f"{self._settings.queue_seconds:g} s"
             self._turn_away(turn, self.why_late(f"No provider connection came free in {waited}. Try again."))
+
+    def _count_listeners(self, now: float) -> None:
+        busy = {turn.job.listener for turn in (*self.waiting, *self.running)}
+        self._playing = {each: job for each, job in self._playing.items() if self._is_playing(each, each in busy, now)}
+        self._listeners, self._counted_at = {*self._playing, *(each for each in busy if each.size_left)}, now
 
     def _is_playing(self, listener: Listener, has_job: bool, now: float) -> bool:
         """One that has paused, or has had all of its text, needs no room."""
@@ -196,7 +203,7 @@ class Scheduler:
 
     def _assign(self, turns: list[Turn], now: float) -> set[Turn]:
         """Returns those that have a lane, or one on its way."""
-        lanes = self.provider.assign(turns, self._listeners)
+        lanes = self.provider.assign(turns, len(self._listeners))
         served = {turn for turn in turns if turn in lanes}
         for turn in turns:
             if lane := lanes.get(turn):

@@ -34,11 +34,14 @@ def choose(lengths: Sequence[float], slack: float, estimate: Estimate) -> int:
     """
     pace = estimate.usual
     if pace.wait(lengths[0]) < slack:
-        in_time = [length for length in lengths if pace.wait(length) <= _SHARE_OF_SLACK * slack]
-        if pace == estimate.soonest:  # others must not wait long for the lanes that start soonest
-            in_time = [length for length in in_time if pace.streaming_per_second * length <= _LONGEST_HOLD]
+        in_time = [
+            length
+            for length in lengths
+            if pace.wait(length) <= _SHARE_OF_SLACK * slack and pace.streaming_per_second * length <= _LONGEST_HOLD
+        ]
         return max(0, bisect.bisect_right(in_time, max(FIRST_PIECE, 2 * slack)) - 1)
-    starts_in = 0 if pace == estimate.soonest else max(slack, estimate.soonest.delay)
+    # A quicker kind of lane may speak this piece, while the next is on its way already.
+    starts_in = slack if pace == estimate.soonest else max(slack, estimate.soonest.delay)
     for index, (length, with_next) in enumerate(itertools.pairwise([*lengths, lengths[-1]])):
         if pace.wait(with_next - length) < starts_in + RELIABLE_SHARE * length:
             return index
