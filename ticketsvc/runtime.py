@@ -46,6 +46,7 @@ class Runtime:
         providers = [provider_for(each, settings, tls, self.database) for each in configured]
         self.router = Router(providers, settings, self.metrics)
         self.synthesizer = Synthesizer(self.router, Cache(settings.cache_mb * _MIB), self.buffers)
+        self.gate.directory.on_erasure = self.synthesizer.forget
         self.voices = VoiceCatalog(settings.voice_names, configured)
         self.readings = Library(self.meter, self.synthesizer)
 

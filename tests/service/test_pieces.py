@@ -13,7 +13,7 @@ SLOW = {"seconds_per_char": 0.05, "pace": 1}
 
 
 def ledger_rows(url):
-    with schema.transaction(url, write=False) as sql:
+    with schema.opened(url) as sql:
         return sql.rows("SELECT characters, outcome FROM ledger ORDER BY id")
 
 

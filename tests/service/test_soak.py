@@ -109,7 +109,7 @@ async def soak(service, faults):
     assert memory[-1] < memory[3] + 8 * 2**20
 
     def query(statement):
-        with schema.transaction(f"sqlite:///{service.folder}/ticketsvc.db", write=False) as sql:
+        with schema.opened(f"sqlite:///{service.folder}/ticketsvc.db") as sql:
             return sql.rows(statement)
 
     await until(lambda: not query("SELECT * FROM leases"))

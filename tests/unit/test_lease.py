@@ -12,7 +12,7 @@ from ticketsvc.store.database import Database
 
 async def test_a_need_that_has_passed_leaves_no_row(database_url):
     def rows():
-        with schema.transaction(database_url, write=False) as sql:
+        with schema.opened(database_url) as sql:
             return sql.rows("SELECT * FROM leases")
 
     assert rows() == []

@@ -38,8 +38,8 @@ class RequestProvider:
         pace, total = self._lanes.pace, self._lanes.throughput.total
         if total and total.is_saturated:
             pace = pace.at_rate(total.seconds / min(listeners + 1, self._useful_lanes()))
-        elif not (total and total.is_scaling):  # one more listener may halve it
-            pace = pace.sped_up(2)
+        elif total and listeners > 1 and not total.is_scaling:  # they may yet slow each other down
+            pace = pace._replace(delay=2 * pace.delay).sped_up(2)
         return Estimate(pace, pace, listeners > 1 and listeners > self.capacity(use, READING_PIECE) / 2)
 
     def refusal(self, need: Need) -> Failure | None:

@@ -39,7 +39,8 @@ def choose(lengths: Sequence[float], slack: float, estimate: Estimate) -> int:
             for length in lengths
             if pace.wait(length) <= _SHARE_OF_SLACK * slack and pace.streaming_per_second * length <= _LONGEST_HOLD
         ]
-        return max(0, bisect.bisect_right(in_time, max(FIRST_PIECE, 2 * slack)) - 1)
+        longest = max(FIRST_PIECE, 2 * slack) if estimate.soonest.is_measured else FIRST_PIECE
+        return max(0, bisect.bisect_right(in_time, longest) - 1)
     # A quicker kind of lane may speak this piece, while the next is on its way already.
     starts_in = slack if pace == estimate.soonest else max(slack, estimate.soonest.delay)
     for index, (length, with_next) in enumerate(itertools.pairwise([*lengths, lengths[-1]])):

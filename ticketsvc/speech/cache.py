@@ -1,7 +1,6 @@
 """Recordings that have been paid for, kept for whoever may ask for the same again."""
 
 import hashlib
-from collections.abc import Hashable
 from typing import NamedTuple, Self
 
 from cachetools import TTLCache
@@ -15,6 +14,7 @@ _ENTRY_OVERHEAD = 1_024
 _WORD_OVERHEAD = 160
 _UNHEARD_PIECES = 64
 _UNHEARD_SECONDS = 600
+_ENDING_SECONDS = 60
 
 
 class PieceKey(NamedTuple):
@@ -41,6 +41,8 @@ class Cache:
     def __init__(self, size: int) -> None:
         self._whole: TTLCache[PieceKey, Recording] = TTLCache(size, _KEEP_SECONDS, getsizeof=_memory_of)
         self._unheard: TTLCache[PieceKey, Recording] = TTLCache(_UNHEARD_PIECES, _UNHEARD_SECONDS)
+        self._just_forgotten: TTLCache[str, bool] = TTLCache(4_096, _ENDING_SECONDS)
+        """An erasure also ends its subject's sessions, which must leave nothing behind."""
 
     def get(self, key: PieceKey) -> Recording | None:
         return self._whole.get(key) or self._unheard.get(key)
@@ -51,12 +53,14 @@ class Cache:
 
     def keep_for_retry(self, key: PieceKey, recording: Recording) -> None:
         """For audio that a failure kept from its listener, cacheable or not. It may still be growing."""
-        self._unheard[key] = recording
+        if recording.payer not in self._just_forgotten:
+            self._unheard[key] = recording
 
     def note_heard(self, key: PieceKey) -> None:
         self._unheard.pop(key, None)
 
-    def forget(self, payer: Hashable) -> None:
+    def forget(self, payer: str) -> None:
+        self._just_forgotten[payer] = True
         for recordings in self._whole, self._unheard:
             for key in [key for key, recording in recordings.items() if recording.payer == payer]:
                 recordings.pop(key, None)

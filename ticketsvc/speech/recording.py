@@ -1,7 +1,6 @@
 """The audio of one piece, as it grows."""
 
 import asyncio
-from collections.abc import Hashable
 from typing import NamedTuple
 
 from ticketsvc.errors import Refusal
@@ -33,8 +32,9 @@ class Recording:
 
     __slots__ = ("_samples", "_watchers", "outcome", "payer", "sample_rate", "units", "warnings", "words")
 
-    def __init__(self, payer: Hashable = None) -> None:
+    def __init__(self, payer: str | None = None) -> None:
         self.payer = payer
+        """The pseudonym of the subject who paid for it."""
         self.sample_rate = SAMPLE_RATE
         self.units: int | None = None
         self.warnings: list[str] = []

@@ -24,8 +24,7 @@ class Synthesis:
     """It draws its text's characters from the reservation, and charges or refunds them, once."""
 
     def __init__(self, voice: RoutedVoice, job: Job, reservation: Reservation) -> None:
-        claims = reservation.account.claims
-        self.recording = Recording(payer=(claims.app, claims.subject))
+        self.recording = Recording(payer=reservation.account.pseudonym)
         self.turn: Turn | None = None
         """That of the attempt under way."""
         self.expected_at: float | None = None

@@ -1,6 +1,5 @@
 """Finds a piece's recording: in the cache, in a synthesis under way, or by running a new one."""
 
-from collections.abc import Hashable
 from typing import NamedTuple
 
 from ticketsvc.plumbing.background import Background
@@ -39,7 +38,7 @@ class Synthesizer:
             self._under_way[key] = synthesis
             synthesis.task.add_done_callback(lambda _: self._file(key, synthesis))
 
-    def forget(self, payer: Hashable) -> None:
+    def forget(self, payer: str) -> None:
         """Keeps none of the audio that a subject has paid for, or is paying for."""
         self.cache.forget(payer)
         self._under_way = {key: each for key, each in self._under_way.items() if each.recording.payer != payer}

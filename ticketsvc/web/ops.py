@@ -14,6 +14,7 @@ from ticketsvc.config.settings import Settings
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.plumbing.asgi import bearer_token, json_response
 from ticketsvc.runtime import Runtime
+from ticketsvc.store import reports
 from ticketsvc.store.database import DatabaseUnavailable
 from ticketsvc.web.provider_metrics import ProviderMetrics
 from ticketsvc.web.routing import route
@@ -38,8 +39,11 @@ async def readyz(runtime: Runtime, request: Request) -> Response:
 async def metrics(runtime: Runtime, request: Request) -> Response:
     if not hmac.compare_digest((bearer_token(request) or "").encode(), str(runtime.settings.metrics_token).encode()):
         raise Refusal(Code.UNAUTHORIZED, "This route needs the metrics token as a bearer token.")
-    with contextlib.suppress(TimeoutError, DatabaseUnavailable):  # the budgets' last figures stand meanwhile
-        await asyncio.wait_for(runtime.alerts.check(), 1)
+    with contextlib.suppress(TimeoutError, DatabaseUnavailable):  # the last figures stand meanwhile
+        async with asyncio.timeout(1):
+            await runtime.alerts.check()
+            for part, size in (await runtime.database.report(reports.sizes)).items():
+                runtime.metrics.store_bytes.labels(part).set(size)
     shown, providers = runtime.metrics, runtime.router.status()
     shown.sessions.set(len(runtime.gate.guests))
     shown.link_requests.set(runtime.readings.listeners.open_requests)

@@ -55,6 +55,10 @@ class Utterance:
             return self.failed(Fault(Kind.LOST, "finished without speaking"))
         if not self._completed:  # nothing else shows that the audio is all there
             return self.failed(Fault(Kind.FATAL, "never ended the piece"))
+        try:
+            self.wav.finish()
+        except ValueError:
+            return self.failed(Fault(Kind.FATAL, "sent less audio than its wav header stated"))
         return Ending(None, self._billed, self._units)
 
     def failed(self, fault: Fault) -> Ending:
