@@ -29,7 +29,7 @@ def unread_tts(service, token=None, **fields):
 
 
 def refusal(reply):
-    assert reply.json().keys() - {"budget", "renews_at"} == {"code", "message", "requestId"}
+    assert reply.json().keys() - {"budget", "period", "renews_at"} == {"code", "message", "requestId"}
     return reply.status_code, reply.json()["code"]
 
 

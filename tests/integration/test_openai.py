@@ -113,7 +113,7 @@ def test_markup_hides_nothing_of_a_ticket_s_own_text(service):
 
 def test_markdown_with_nothing_to_read_is_refused(service):
     reply = speech(service, input="<think>Only this.</think>")
-    assert (reply.status_code, "nothing to read" in reply.json()["message"]) == (400, True)
+    assert (reply.status_code, "nothing to say" in reply.json()["message"]) == (400, True)
 
 
 def test_a_caller_s_request_id_is_kept_unless_it_could_be_a_secret(service):

@@ -59,3 +59,20 @@ async def test_sentences_are_parted_by_a_pause_where_the_provider_starts_quickly
     await narrated(service, "It learns how soon the provider starts.")
     client = await narrated(service, "This is one sentence. This is the next one.")
     assert [word["at"] for word in words_of(client) if word["start"] == 22] == [pytest.approx(0.25, abs=0.01)]
+
+
+async def test_pronunciations_change_what_is_said_and_not_what_is_shown(service):
+    text, entries = "Xiaomi is here.", [{"text": "Xiaomi", "say": "shau mee"}]
+    service.request("PUT", "/v1/pronunciations", json={"entries": entries}).raise_for_status()
+    client = await narrated(service, text)
+    assert client.named("segment")[0]["sentences"][0]["text"] == text
+    assert {text[word["start"] : word["end"]] for word in words_of(client)} == {"Xiaomi", "is", "here"}
+
+    body = {"input": text, "text": text, "voice": VOICE, "reference_id": VOICE}
+    service.request("POST", "/v1/audio/speech", json=body).raise_for_status()
+    assert service.provider.texts[-2:] == ["shau mee is here."] * 2
+
+    service.request("POST", "/v1/tts", json=body).raise_for_status()
+    service.request("POST", "/v1/audio/speech", service.issue(text=text)["ticket"], json=body).raise_for_status()
+    await (await session(service)).speak(text, voice=VOICE)
+    assert service.provider.texts[-3:] == [text] * 3

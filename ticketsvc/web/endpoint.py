@@ -11,6 +11,7 @@ from ticketsvc.errors import Refusal
 from ticketsvc.plumbing.asgi import REQUEST_ID_HEADER, bearer_token, error_response, request_id
 from ticketsvc.runtime import Runtime
 from ticketsvc.telemetry import logs
+from ticketsvc.text.pronunciations import Pronunciations
 from ticketsvc.web.addresses import client_address
 
 RUNTIME = "ticketsvc.runtime"
@@ -48,6 +49,11 @@ async def identify(runtime: Runtime, connection: HTTPConnection, token: str | No
 
 async def identify_app(runtime: Runtime, request: Request) -> Claims:
     return await identify(runtime, request, bearer_token(request), tickets=False)
+
+
+async def pronunciations_for(runtime: Runtime, claims: Claims) -> Pronunciations:
+    """A ticket's own text is spoken as its backend wrote it, and its budget is that text's length."""
+    return Pronunciations() if claims.text_digest else await runtime.pronunciations.of(claims.app)
 
 
 def as_refusal(error: Exception, connection: HTTPConnection) -> Refusal:

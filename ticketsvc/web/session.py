@@ -13,8 +13,9 @@ from ticketsvc.billing.account import Account
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.protocol.limits import AUTH_SECONDS
 from ticketsvc.runtime import Runtime
+from ticketsvc.text.pronunciations import Pronunciations
 from ticketsvc.web.addresses import check_origin, client_address
-from ticketsvc.web.endpoint import as_refusal, identify, report
+from ticketsvc.web.endpoint import as_refusal, identify, pronunciations_for, report
 
 Event = dict[str, Any]
 
@@ -38,6 +39,7 @@ class Session(ABC):
         self._connection = connection
         self._loop = asyncio.get_running_loop()
         self._account: Account | None = None
+        self._pronunciations: Pronunciations | None = None
         self._notices: deque[Event] = deque()
         """Events that need not wait for audio."""
         self._refusal: Refusal | None = None
@@ -89,6 +91,7 @@ class Session(ABC):
         self.is_identified = True
         check_origin(claims, self._connection, runtime.settings)
         self._account = await runtime.admit(claims, self)
+        self._pronunciations = await pronunciations_for(runtime, claims)
         if not self._is_aborted:
             self._check_deadlines()
         return self._account

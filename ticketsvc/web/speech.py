@@ -20,7 +20,7 @@ from ticketsvc.speech.events import PlaylistEvent, SegmentEnd
 from ticketsvc.speech.playlist import TICK_SECONDS, Playlist
 from ticketsvc.text.script import sentences_of
 from ticketsvc.web.addresses import check_origin
-from ticketsvc.web.endpoint import as_refusal, report
+from ticketsvc.web.endpoint import as_refusal, pronunciations_for, report
 from ticketsvc.web.streaming import StreamedReply, until_client_leaves
 
 FIRST_BYTE_SECONDS = 25  # under the 30 s after which many proxies give up, and their clients send it again
@@ -101,12 +101,13 @@ class SpeechResponse:
     async def _text_to_speak(self) -> str:
         """A ticket's own text was chosen by its backend, so no word of it may be hidden or changed."""
         text, markup = self._speech.text, self._speech.markup
-        if markup in (None, "plain") or self._claims.text_digest:
+        if markup is None or self._claims.text_digest:
             return text
         sentences = await sentences_of(text, markup)
         if not sentences:
-            raise invalid(f'As {markup}, the text has nothing to read aloud. Markup "plain" speaks it as it is.')
-        return "".join(sentence.text + sentence.gap for sentence in sentences).rstrip()
+            raise invalid(f"Read as {markup}, the text has nothing to say aloud.")
+        pronunciations = await pronunciations_for(self._runtime, self._claims)
+        return "".join(pronunciations.apply(each.text, None).text + each.gap for each in sentences).rstrip()
 
     async def _stream(self, playlist: Playlist, reply: StreamedReply, began_at: float) -> None:
         speech: _Speech = EncodedSpeech(playlist.take, self._speech.audio_format)

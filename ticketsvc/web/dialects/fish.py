@@ -90,7 +90,7 @@ class FishSession(Session):
         account.claims.check_voice(voice.model_id, speech.audio_format.name, voice.speed)
         most_chars = self._characters_left if account.claims.ticket_id else math.inf
         playlist = Playlist(runtime.synthesizer, account, voice, changed=self.changed, most_chars=most_chars)
-        self._turn, self._outcome = FishTurn(playlist, speech.audio_format), "left"
+        self._turn, self._outcome = FishTurn(playlist, speech.audio_format, self._pronunciations), "left"
         self._turn.add(speech.text)
         runtime.warm(voice)
 

@@ -9,6 +9,7 @@ from ticketsvc.speech.encoded import ENCODING_STEP
 from ticketsvc.speech.events import Samples
 from ticketsvc.speech.narrator import Narrator
 from ticketsvc.speech.playlist import Playlist
+from ticketsvc.text.pronunciations import Pronunciations
 
 # Pipecat, which never sends `stop`, takes 3 s without audio for the end of a reply and drops the rest. So until `stop`
 # a long piece is not sent at once and followed by silence: it trickles out while the next is made.
@@ -18,12 +19,12 @@ _MOST_SECONDS_IN_HAND = USUAL_LOOK_AHEAD - 2
 class FishTurn:
     """Sentences are spoken just ahead of playback, so that an agent that is interrupted has paid for little."""
 
-    def __init__(self, playlist: Playlist, audio_format: AudioFormat) -> None:
+    def __init__(self, playlist: Playlist, audio_format: AudioFormat, pronunciations: Pronunciations | None) -> None:
         self.playlist = playlist
         self.has_stopped = self.is_delivered = False
         self._claims = playlist.account.claims
         self._is_bound = self._claims.text_digest is not None
-        self._narrator = Narrator(playlist, Narration("plain", is_whole=self._is_bound), None)
+        self._narrator = Narrator(playlist, Narration("plain", is_whole=self._is_bound), None, pronunciations)
         self._encoder = Encoder(audio_format)
         self._bound_text: list[str] = []
         self._has_unflushed_text = self._is_ending = False

@@ -68,7 +68,9 @@ class KittaSession(Session):
 
     def _act_on(self, event: ClientEvent) -> None:
         if event.voice and event.audio_format and self._account:
-            self._speech = KittaSpeech(self._runtime, self._account, event.voice, event.audio_format, self.changed)
+            self._speech = KittaSpeech(
+                self._runtime, self._account, event.voice, event.audio_format, self._pronunciations, self.changed
+            )
         elif self._speech:
             self._speech.act_on(event)
         if event.name in ("ping", "cancel"):

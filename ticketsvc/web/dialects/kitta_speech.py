@@ -17,6 +17,7 @@ from ticketsvc.speech.events import Queued, SegmentEnd, TimedWords
 from ticketsvc.speech.narrated import NarratedWords
 from ticketsvc.speech.narrator import NarrationEvent, Narrator, SegmentStart
 from ticketsvc.speech.playlist import Playlist
+from ticketsvc.text.pronunciations import Pronunciations
 from ticketsvc.text.script import Sentence
 from ticketsvc.web.session import Event
 
@@ -33,6 +34,7 @@ class KittaSpeech:
         account: Account,
         voice: VoiceSettings,
         audio_format: AudioFormat,
+        pronunciations: Pronunciations | None,
         changed: asyncio.Event,
     ) -> None:
         voice = voice._replace(model_id=runtime.settings.voice_id(voice.model_id))
@@ -44,6 +46,7 @@ class KittaSpeech:
         self._claims = account.claims
         self._voice = voice
         self._format = audio_format
+        self._pronunciations = pronunciations
         self._encoded: EncodedSpeech[_Spoken] = EncodedSpeech(self._take, audio_format)
         self._narrator: Narrator | None = None
         self._bound_text: list[str] = []
@@ -158,7 +161,9 @@ class KittaSpeech:
             narration = narration._replace(markup="plain", is_whole=True, opens_in_reasoning=False)
         self.playlist.voice.needs_language = False
         self.playlist.head_start = _HEAD_START_SECONDS
-        self._narrator = Narrator(self.playlist, narration, self._voice.language, pause_scale=1 / self._voice.speed)
+        self._narrator = Narrator(
+            self.playlist, narration, self._voice.language, self._pronunciations, pause_scale=1 / self._voice.speed
+        )
 
     def _feed(self, narrator: Narrator, event: ClientEvent) -> None:
         match event.name:
