@@ -1,7 +1,11 @@
 FROM python:3.13-slim
 WORKDIR /app
 COPY . .
-RUN pip install --no-cache-dir ".[postgres]"
+# To include Piper, name its voices: --build-arg PIPER_VOICES=en_US-ljspeech-medium
+ARG PIPER_VOICES=""
+ENV TICKETSVC_PIPER_VOICES=$PIPER_VOICES HF_HOME=/app/voices
+RUN pip install --no-cache-dir ".[postgres${PIPER_VOICES:+,neural}]"
+RUN [ -z "$PIPER_VOICES" ] || python -m ticketsvc.piper "$PIPER_VOICES"
 USER nobody
 ENV PORT=8000
 EXPOSE 8000

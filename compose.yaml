@@ -1,7 +1,7 @@
 # ticketsvc on PostgreSQL. docs/deployment.md shows the .env file that goes beside this one.
 services:
   ticketsvc:
-    build: .
+    build: { context: ., args: { PIPER_VOICES: "${TICKETSVC_PIPER_VOICES:-}" } }
     env_file: .env
     environment:
       TICKETSVC_DATABASE_URL: postgresql://ticketsvc:${POSTGRES_PASSWORD:?Set it in .env}@database/ticketsvc

@@ -19,7 +19,7 @@ DOCKERFILE = dict(re.findall(r"^([A-Z]+) (.*)", (ROOT / "Dockerfile").read_text(
 SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
 
 
-def build_image(folder):
+def build_image(folder, **variables):
     """Runs the build's steps in a new virtual environment, and returns a PATH that leads with it."""
     context = folder / "context"
     context.mkdir()
@@ -28,7 +28,8 @@ def build_image(folder):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
     path = os.pathsep.join([str(folder / "venv/bin"), os.path.dirname(sys.executable), os.environ["PATH"]])
     env = os.environ | {"PATH": path, "PIP_PYTHON": str(folder / "venv/bin/python"), "PIP_NO_COMPILE": "0"}
-    subprocess.run(DOCKERFILE["RUN"], shell=True, cwd=context, env=env, check=True, stdout=subprocess.DEVNULL)
+    for step in re.findall(r"^RUN (.*)", (ROOT / "Dockerfile").read_text(), re.MULTILINE):
+        subprocess.run(step, shell=True, cwd=context, env=env | variables, check=True, stdout=subprocess.DEVNULL)
     assert (folder / "venv/bin/ticketsvc").exists()
     return path
 

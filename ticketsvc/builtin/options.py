@@ -48,6 +48,12 @@ class Options:
 
 
 def add_voice_arguments(parser: ArgumentParser) -> None:
+    """The demo's, which speaks with Piper's default voice unless it is told otherwise."""
+    _add_piper_arguments(parser)
+    parser.add_argument("--no-piper", action="store_true", help="fetch nothing, and speak only with eSpeak")
+
+
+def _add_piper_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group('natural voices (need the "neural" extra)').add_argument
     add(
         "--piper-voice",
@@ -83,7 +89,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--engine", choices=("espeak", "pattern", "tone"), help="speech, checkable bytes or one note (espeak)")
     add("--seconds-per-char", type=positive, metavar="S", help=f"for pattern and tone ({Options.seconds_per_char})")
     add("--extra-voices", type=whole, metavar="N", help="pad the voice list with this many more")
-    add_voice_arguments(parser)
+    _add_piper_arguments(parser)
 
     add = parser.add_argument_group("delays and faults").add_argument
     add("--connect-delay", type=seconds, metavar="S", help="wait before answering a WebSocket handshake")

@@ -79,7 +79,7 @@ class ProviderSettings:
         rules = _KINDS[kind]
         for setting, parse in _PARSERS.items():
             value = getattr(self, setting)
-            if value in (None, "", ()):
+            if value in (None, "", (), []):
                 object.__setattr__(self, setting, rules.defaults.get(setting, getattr(ProviderSettings, setting)))
             elif setting in rules.refused:
                 raise SetupError(f"{self.variable(setting)} is not a setting. {rules.refused[setting]}.")

@@ -69,8 +69,8 @@ def token(value: str) -> str:
 
 
 def text(value: str) -> str:
-    if not (value.isascii() and value.isprintable()):
-        raise ValueError("one line of plain ASCII")
+    if not value.isprintable():
+        raise ValueError("one line of text")
     return value
 
 

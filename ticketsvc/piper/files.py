@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
 from ticketsvc.errors import SetupError
 
@@ -53,4 +53,8 @@ def fetch_voice(name: str, hub: str | None = None) -> VoiceFiles:
 
 def _fetch(file: str, hub: str | None) -> Path:
     kept = try_to_load_from_cache(REPOSITORY, file)
-    return Path(kept if isinstance(kept, str) else hf_hub_download(REPOSITORY, file, endpoint=hub))
+    if isinstance(kept, str):
+        return Path(kept)
+    # With no network this fails at once, where the download would retry for 20 s.
+    get_hf_file_metadata(hf_hub_url(REPOSITORY, file, endpoint=hub))
+    return Path(hf_hub_download(REPOSITORY, file, endpoint=hub))

@@ -1,20 +1,25 @@
 """One Piper voice, loaded. Everything here blocks."""
 
+import contextlib
 import itertools
+import json
 import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import onnx
+import onnxruntime  # type: ignore[import-untyped]
 import sentencex
-from piper import PiperVoice, SynthesisConfig
+from piper import PiperConfig, PiperVoice, SynthesisConfig
+from piper.patch_voice_with_alignment import add_alignment_output
 
 from ticketsvc.audio.formats import SAMPLE_BYTES
 from ticketsvc.audio.silence import silence
 from ticketsvc.errors import SetupError
 from ticketsvc.piper.alignment import Alignment
-from ticketsvc.piper.files import NAME, fetch_voice, find_voice
+from ticketsvc.piper.files import NAME, VoiceFiles, fetch_voice, find_voice
 from ticketsvc.protocol.words import Word
 
 _SENTENCE_PAUSE_SECONDS = 0.25  # Piper leaves none
@@ -34,7 +39,7 @@ class PiperModel:
         logging.getLogger("piper").setLevel(logging.ERROR)  # below that, it logs the text and its phonemes
         files = find_voice(name, folder) if folder else fetch_voice(name, hub)
         try:
-            self._voice = PiperVoice.load(*files, include_alignments=True)
+            self._voice = _load(files)
         except Exception as error:  # ONNX Runtime's errors derive from Exception directly
             raise SetupError(f"Could not load the Piper voice {files.model}: {error}") from error
         named = NAME.fullmatch(name)
@@ -59,3 +64,13 @@ class PiperModel:
         """Piper would end a sentence at the dot in `Mr. Lee`."""
         sentences = sentencex.segment(self.language, _COMMANDS.sub(" ", text))
         return " ".join(_TITLE_OR_INITIAL.sub(r"\1", sentence) for sentence in sentences)
+
+
+def _load(files: VoiceFiles) -> PiperVoice:
+    """As `PiperVoice.load`, but its threads don't spin while they wait, which took a tenth of the processor."""
+    model, options = onnx.load(files.model), onnxruntime.SessionOptions()
+    with contextlib.suppress(ValueError):  # it has that output already, or can't have it and times no words
+        add_alignment_output(model)
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
+    return PiperVoice(session, PiperConfig.from_dict(json.loads(files.config.read_bytes())))
