@@ -4,7 +4,7 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-AUDIO = {"Content-Type": "audio/wav"}
+AUDIO = {"Content-Type": "audio/pcm"}
 
 
 def answer(status=200, headers=AUDIO, *parts):

@@ -6,6 +6,7 @@ import wave
 import pytest
 import trustme
 
+from tests.providers.vendors import VOICE, VendorServer, json_reply, service_of
 from tests.support.processes import PROVIDER_KEY, SECRET, Provider, Service, free_port
 from ticketsvc import Settings
 from ticketsvc.builtin.faults import MARKER
@@ -77,7 +78,7 @@ def test_a_sound_setup_passes_on_each_key_for_the_price_it_named(tmp_path):
         ),
         (["fatal", "http_cut"], ["v1 segment 1", "HTTP speech 1"], ["final error", "cut short"]),
         (["ok", "cut_midway"], ["v1 segment 2"], ["connection was lost"]),
-        (["no_usage"], ["v1 segment 1"], ["no usage event"]),
+        (["no_usage"], ["v1 segment 1"], ["never ended the piece"]),
         (["stray_audio"], ["v1 segment 1"], ["usage was not the end"]),
         (["short_audio"], ["v1 segment 1"], ["less audio"]),
         (["garbage"], ["v1 segment 1"], ["could not be read"]),
@@ -179,3 +180,30 @@ def test_a_private_certificate_authority_fails_until_it_is_named(tmp_path):
 def test_likely_mistakes_in_the_settings(settings, verdict, words):
     _, finding = review_settings(Settings(secret=SECRET, provider_keys="key", **{"daily_chars": 5} | settings))
     assert (finding.verdict, words in finding.fact) == (verdict, True)
+
+
+@pytest.mark.parametrize("kind", ["openai", "kokoro", "elevenlabs", "fish"])
+def test_each_vendor_passes_for_the_price_it_named(tmp_path, kind):
+    with VendorServer(kind) as server:
+        result = Examination(service_of(tmp_path, {"home": server.settings}), "--save", "heard")
+    assert (result.status, result.topics("note")) == (0, ["voice list", "word timings"] if kind == "openai" else [])
+    assert result.topics("ok")[-2:] == ["speed", "listeners"]
+    assert f"up to {len(''.join(server.texts))} characters" in result.text
+    assert (tmp_path / "heard/key-1-home.wav").exists()
+
+
+def test_piper_passes_and_one_provider_that_cannot_start_stops_no_other(tmp_path):
+    providers = {"empty": {"kind": "piper", "model": tmp_path}, "piper": {"kind": "piper"}}
+    result = Examination(service_of(tmp_path, providers))
+    assert (result.topics("FAIL"), result.figures("word timings")) == (["start"], [15, 15])
+
+
+def test_a_wrong_key_a_misspelt_stand_in_and_a_lower_limit_each_get_their_advice(tmp_path):
+    with VendorServer("elevenlabs") as server:
+        too_many = json_reply(429, {"detail": {"status": "too_many_concurrent_requests"}})
+        server.script += [None, None, too_many]
+        own = server.settings | {"keys": f"{server.settings['keys']},canary-wrong"}
+        result = Examination(service_of(tmp_path, {"home": own}, VOICE_ALIASES=f"narrator={VOICE}|misspelt"))
+    assert result.topics("FAIL") == ["voice misspelt", "voice list", "home speech 1"]
+    for advice in "TICKETSVC_HOME_CONCURRENCY=3", "TICKETSVC_VOICE_ALIASES", "this key in TICKETSVC_HOME_KEYS":
+        assert advice in result.text

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-import ssl
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,15 +10,15 @@ import pytest
 from tests.conftest import launcher
 from tests.integration.calls import refusal, tts
 from tests.integration.scripted_http import ScriptedHttp, answer, answer_json
-from tests.support.processes import PROVIDER_KEY, SECRET
-from ticketsvc import Refusal, Settings
+from tests.providers.attempts import configured
+from tests.support.processes import PROVIDER_KEY
+from ticketsvc import Refusal
 from ticketsvc.builtin.voices import PERSONAL_VOICE, VOICES, extra_voices
 from ticketsvc.protocol.limits import TEST_VOICE, VOICES_PATH
-from ticketsvc.providers.http import ProviderHttp
-from ticketsvc.providers.keys import provider_keys
-from ticketsvc.providers.voices import VoiceList
+from ticketsvc.providers.voice_catalog import VoiceCatalog
+from ticketsvc.providers.voice_list import VoiceList
 
-EVERY_VOICE = VOICES + extra_voices(850)
+EVERY_VOICE = [voice | {"provider": "kitta"} for voice in VOICES + extra_voices(850)]
 PUBLIC_VOICES = [voice for voice in EVERY_VOICE if not voice["isPersonal"]]
 
 
@@ -66,11 +66,12 @@ def test_strangers_revoked_tickets_and_other_origins_see_nothing(service):
 
 
 class Catalogue:
-    """A VoiceList on a scripted provider, with a clock that the test moves."""
+    """A voice list on a scripted provider, with a clock that the test moves."""
 
-    def __init__(self, provider, http):
+    def __init__(self, provider, settings, kitta):
         self.provider, self.now = provider, 0
-        self.voices = VoiceList(http, 25, lambda: self.now, self.sleep)
+        own = VoiceList(kitta.settings, kitta.engine.voice_page, re.compile(""), 25, lambda: self.now, self.sleep)
+        self.voices = VoiceCatalog(settings.voice_names, [kitta._replace(voices=own)])
 
     async def sleep(self, seconds):
         self.now += seconds
@@ -91,10 +92,11 @@ class Catalogue:
 @pytest.fixture
 async def catalogue():
     with ScriptedHttp() as provider:
-        settings = Settings(secret=SECRET, provider_keys="key", provider_http_url=provider.url)
-        http = ProviderHttp(settings, ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), provider_keys(["key"], 1))
-        yield Catalogue(provider, http)
-        await http.close()
+        async with configured({"kind": "kitta"}, provider_keys="key", provider_http_url=provider.url) as (
+            settings,
+            made,
+        ):
+            yield Catalogue(provider, settings, *made)
 
 
 def page(*ids, pages=1):
@@ -131,6 +133,17 @@ async def test_a_long_list_is_read_slowly_and_more_so_after_a_429(catalogue):
     catalogue.now = 86_400 * 2
     assert len(await catalogue.after_a_day(answer(429, {"Retry-After": "100"}), *pages)) == 100
     assert catalogue.now >= 86_400 * 3 + 100 + 8 * 60
+
+
+async def test_a_voice_is_called_misspelt_only_by_a_recent_list(catalogue):
+    await catalogue.after_a_day(page("old"))
+    with pytest.raises(Refusal, match="no such voice"):
+        await catalogue.voices.check("kitta/new")
+    for voice, answered in ("kitta/new", page("old", "new")), ("kitta/newer", answer(500, {})):
+        catalogue.now += 60
+        catalogue.provider.play(answered)
+        await catalogue.voices.check(voice)
+        assert not catalogue.provider.script
 
 
 def test_a_huge_list_leaves_most_of_the_rate_limit_to_speech(launch):

@@ -42,3 +42,19 @@ def test_the_reader_gives_whole_samples_however_the_stream_is_cut(header, size):
 def test_the_reader_refuses_what_is_not_mono_16_bit(header, cause):
     with pytest.raises(ValueError, match=cause):
         wav.WavReader().read(header)
+
+
+@pytest.mark.parametrize("size", [1, 5, 10_000])
+def test_a_stated_length_is_obeyed_however_the_stream_is_cut(size):
+    samples, reader = tone(0.01, 24_000), wav.WavReader()
+    whole = WITH_EXTRAS[:-8] + riff_chunk(b"data", samples + b"\1") + riff_chunk(b"LIST", b"\x7f" * 999)
+    assert b"".join(map(reader.read, cut(whole * 2 + bytes(100), size))) == samples * 2
+    reader.finish()
+
+
+@pytest.mark.parametrize(("size", "cause"), [(20, "in its header"), (44, "shorter than"), (143, "shorter than")])
+def test_a_wav_that_ends_early_is_not_whole(size, cause):
+    reader = wav.WavReader()
+    reader.read((PLAIN[:36] + riff_chunk(b"data", bytes(100)))[:size])
+    with pytest.raises(ValueError, match=cause):
+        reader.finish()

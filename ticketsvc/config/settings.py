@@ -101,6 +101,9 @@ class Settings:
         """The full name of a voice as a client names it, with any stand-ins. Refuses one that is not allowed."""
         return self.voice_names.resolve(name)
 
+    def keys_of(self, provider: ProviderSettings) -> Sequence[str]:
+        return self.provider_keys if provider.kind == KITTA else provider.keys
+
     def price_of(self, name: str) -> float | None:
         """For a million of that provider's units."""
         provider = next((each for each in self.providers if name in each.names), None)

@@ -107,6 +107,11 @@ class VoiceNames:
         is_ambiguous = "/" in bare or bare.lower() in self.aliases or bare.lower() in self._stock_names
         return voice if is_ambiguous else bare
 
+    def named_at(self, provider: str) -> list[str]:
+        """The ids of that provider's that the default voice and the aliases name."""
+        named, prefix = "|".join([self.default or "", *self.aliases.values()]).split("|"), f"{provider}/"
+        return [voice.removeprefix(prefix) for voice in dict.fromkeys(named) if voice.startswith(prefix)]
+
     def to_stored(self, voice: str) -> str:
         """Kitta AI's voices are stored as bare ids, so that their audio is found whatever that provider is named."""
         parts = (part.partition("/") for part in voice.split("|"))

@@ -2,6 +2,7 @@
 
 import re
 import ssl
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ticketsvc.config.providers import KITTA, ProviderSettings
@@ -36,19 +37,19 @@ class Configured(NamedTuple):
 
 def configure(settings: Settings, tls: ssl.SSLContext) -> list[Configured]:
     """Blocks while Piper's voices are fetched and loaded."""
-    return [configure_one(provider, settings, tls) for provider in settings.providers]
+    return [configure_one(each, settings, tls, settings.keys_of(each)) for each in settings.providers]
 
 
-def configure_one(provider: ProviderSettings, settings: Settings, tls: ssl.SSLContext) -> Configured:
+def configure_one(
+    provider: ProviderSettings, settings: Settings, tls: ssl.SSLContext, secrets: Sequence[str]
+) -> Configured:
+    is_kitta = provider.kind == KITTA
+    keys = provider_keys(secrets, settings.http_requests_per_key if is_kitta else provider.requests_per_key)
     if provider.kind == "piper":
         piper = _piper_engine(provider)
         voices = VoiceList(provider, piper.voice_page, re.compile(""), settings.voice_pages_per_minute)
-        return Configured(provider, piper.traits, piper, provider_keys([], provider.most_requests), voices)
-    if provider.kind == KITTA:
-        vendor: Vendor = KittaHttp(provider, settings.provider_http_url)
-        keys = provider_keys(settings.provider_keys, settings.http_requests_per_key)
-    else:
-        vendor, keys = _VENDORS[provider.kind](provider), provider_keys(provider.keys, provider.requests_per_key)
+        return Configured(provider, piper.traits, piper, keys, voices)
+    vendor = KittaHttp(provider, settings.provider_http_url) if is_kitta else _VENDORS[provider.kind](provider)
     engine = HttpEngine(vendor, HttpClients(tls, settings.provider_timeout_seconds), keys)
     voices = VoiceList(provider, engine.voice_page, vendor.unlisted_voices, settings.voice_pages_per_minute)
     return Configured(provider, vendor.traits, engine, keys, voices)

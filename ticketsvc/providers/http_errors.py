@@ -9,7 +9,6 @@ from typing import Any
 import httpx
 import orjson
 
-from ticketsvc.providers import faults
 from ticketsvc.providers.faults import Fault, Kind
 from ticketsvc.providers.http_replies import header_count, parts_of
 from ticketsvc.providers.keys import ProviderKey
@@ -59,8 +58,9 @@ def _by_status(reply: httpx.Response) -> Fault:
     if kind is Kind.TRANSIENT and reply.headers.get("x-should-retry") == "false":
         kind = Kind.FATAL
     hint = ", so its URL may be wrong" if status in (404, 405) or reply.is_redirect else ""
-    may_be_limit = faults.from_status(status).may_be_limit
-    return Fault(kind, f"answered HTTP {status}{hint}", blames_key=status == 401, may_be_limit=may_be_limit)
+    return Fault(
+        kind, f"answered HTTP {status}{hint}", blames_key=status == 401, may_be_limit=status in (403, 409, 429)
+    )
 
 
 async def _error_fields(reply: httpx.Response) -> dict[str, Any]:

@@ -91,7 +91,8 @@ class VoiceCatalog:
         sources = [self._names.default, *(each.voices for each in self._lists.values()), self.is_whole]
         if not self._sources or any(map(operator.is_not, sources, self._sources)):
             self._sources, self._merged, self._listed = sources, {}, {}
-            for provider, each in self._lists.items():
+            leading = (self._names.default or "").partition("/")[0]  # menus open on the first voice
+            for provider, each in sorted(self._lists.items(), key=lambda item: item[0] != leading):
                 for voice_id in self._offered(each):
                     name = self._names.for_clients(f"{provider}/{voice_id}")
                     voice = each.voices.get(voice_id) or listed_voice(voice_id)
@@ -102,9 +103,7 @@ class VoiceCatalog:
         """A server with no list offers the voices that the settings name."""
         if own.provider.voices or own.voices or not own.is_whole:
             return own.provider.voices or own.voices
-        named = "|".join([self._names.default or "", *self._names.aliases.values()]).split("|")
-        prefix = f"{own.provider.name}/"
-        return [voice.removeprefix(prefix) for voice in named if voice.startswith(prefix)]
+        return self._names.named_at(own.provider.name)
 
 
 async def _wait_for(lists: Iterable[VoiceList]) -> None:

@@ -30,5 +30,9 @@ async def voices_for(runtime: Runtime, claims: Claims, *, personal: bool) -> lis
     """A ticket sees a personal voice only if it names it."""
     if claims.voices is None:
         return await runtime.voices.listed(personal=personal and claims.ticket_id is None)
-    voices = await runtime.voices.get()
-    return [voices[voice] for voice in claims.voices if voice in voices]
+    voices, spelt = await runtime.voices.get(), runtime.settings.voice_names.for_clients
+    return [
+        listed | {"voiceId": spelt(voice)}  # one with stand-ins is described by its first, and named by its alias
+        for voice in claims.voices
+        if (listed := voices.get(spelt(voice.partition("|")[0])))
+    ]

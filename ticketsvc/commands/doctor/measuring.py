@@ -3,15 +3,13 @@
 import array
 import math
 import time
+from collections.abc import AsyncIterator
 from typing import NamedTuple
 
-from ticketsvc.protocol.limits import TEST_VOICE
-from ticketsvc.protocol.voice import SAMPLE_RATE, VoiceSettings
-from ticketsvc.providers.http_lanes import HttpLane
-from ticketsvc.providers.kitta.connection import Connection
-from ticketsvc.providers.lane import Ending, PieceRequest, Sound
+from ticketsvc.protocol.voice import SAMPLE_RATE
+from ticketsvc.protocol.words import Word
+from ticketsvc.providers.lane import Ending, LaneEvent, Sound, Words
 
-VOICE = VoiceSettings(TEST_VOICE)
 SHORT_TEXT = "Hello."
 LONG_TEXT = "This sentence is long enough to show how quickly the provider can deliver its speech."
 _FASTEST_PACE = 100
@@ -21,6 +19,7 @@ class Heard(NamedTuple):
     ending: Ending
     samples: bytes
     sample_rate: int
+    words: list[Word]
     first_audio_seconds: float
     seconds: float
 
@@ -51,18 +50,19 @@ class Speed(NamedTuple):
         return f"delay {self.delay:.2f} s, pace {self.pace:.1f}x{' or more' if self.pace >= _FASTEST_PACE else ''}"
 
 
-async def hear(lane: Connection | HttpLane, text: str) -> Heard:
-    sent_at = time.monotonic()
+async def hear(attempt: AsyncIterator[LaneEvent]) -> Heard:
+    sent_at, words = time.monotonic(), list[Word]()
     ending, samples, sample_rate, first_audio_seconds = Ending(), bytearray(), SAMPLE_RATE, 0.0
-    async for event in lane.speak(PieceRequest(text, VOICE)):
+    async for event in attempt:
         if isinstance(event, Sound):
             first_audio_seconds = first_audio_seconds or time.monotonic() - sent_at
             samples += event.data
             sample_rate = event.sample_rate
+        elif isinstance(event, Words):
+            words += event.words
         elif isinstance(event, Ending):
             ending = event
-    lane.release()
-    return Heard(ending, bytes(samples), sample_rate, first_audio_seconds, time.monotonic() - sent_at)
+    return Heard(ending, bytes(samples), sample_rate, words, first_audio_seconds, time.monotonic() - sent_at)
 
 
 def speed_of(short: Heard, long: Heard) -> Speed:

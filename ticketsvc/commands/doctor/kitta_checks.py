@@ -1,4 +1,4 @@
-"""Tries one provider key on every route, and concludes what to set and how many listeners it can carry."""
+"""Tries one key of Kitta AI's on every route, and concludes what to set and how many listeners it can carry."""
 
 import dataclasses
 import math
@@ -7,35 +7,41 @@ import ssl
 from collections.abc import AsyncIterator
 
 from ticketsvc.commands.doctor.findings import REPORT, Finding, Verdict, check_address, failure
+from ticketsvc.commands.doctor.kitta_realtime import RealtimeTrial
 from ticketsvc.commands.doctor.measuring import LONG_TEXT, SHORT_TEXT
-from ticketsvc.commands.doctor.routes import HttpTrial, RealtimeTrial, Trial
+from ticketsvc.commands.doctor.trials import MOST_AT_ONCE, RequestTrial, Trial
+from ticketsvc.config.environment import variable
 from ticketsvc.config.settings import Settings
-from ticketsvc.providers.http import ProviderError, ProviderHttp
+from ticketsvc.protocol.limits import TEST_VOICE
+from ticketsvc.providers.catalog import Configured
 from ticketsvc.providers.keys import provider_keys
 from ticketsvc.providers.kitta.endpoint import RealtimeEndpoint
 from ticketsvc.providers.pace import listeners_carried
-from ticketsvc.providers.voices import read_page
+from ticketsvc.providers.voice_pages import VoiceListError
 
-_MOST_HTTP_AT_ONCE = 32
 _LENGTH_TOLERANCE = 0.25
 _DECIBEL_TOLERANCE = 4
 
 
-def most_characters(settings: Settings) -> int:
-    """What trying one key can cost."""
-    return 3 * len(SHORT_TEXT + LONG_TEXT) + _http_at_once(settings) * len(SHORT_TEXT)
+class KittaChecks:
+    def __init__(self, settings: Settings, configured: Configured, tls: ssl.SSLContext) -> None:
+        """`configured` has only the key to try."""
+        provider, endpoint = configured.settings, RealtimeEndpoint.of(settings, tls)
+        [key] = provider_keys([configured.keys[0].secret], 1)
 
+        def realtime(url: str) -> RealtimeTrial:
+            return RealtimeTrial(provider, dataclasses.replace(endpoint, url=url), key, settings.connections_per_key)
 
-class KeyChecks:
-    def __init__(self, settings: Settings, tls: ssl.SSLContext, index: int) -> None:
-        key, endpoint = provider_keys(settings.provider_keys, 1)[index], RealtimeEndpoint.of(settings, tls)
         self._settings = settings
-        self._provider = ProviderHttp(settings, tls, [key])
-        self._realtime = RealtimeTrial(endpoint, key, settings.connections_per_key)
-        self._http = HttpTrial(self._provider, _http_at_once(settings))
-        self._other: RealtimeTrial | None = None
-        if url := _other_version(endpoint.url):
-            self._other = RealtimeTrial(dataclasses.replace(endpoint, url=url), key, settings.connections_per_key)
+        self._engine = configured.engine
+        self._realtime = realtime(endpoint.url)
+        self._other = realtime(url) if (url := _other_version(endpoint.url)) else None
+        self._http = RequestTrial("HTTP", configured, variable("provider_http_url"))
+
+    @property
+    def most_characters(self) -> int:
+        at_once = min(self._settings.http_requests_per_key, MOST_AT_ONCE)
+        return 3 * len(SHORT_TEXT + LONG_TEXT) + at_once * len(SHORT_TEXT)
 
     @property
     def working(self) -> list[Trial]:
@@ -47,13 +53,10 @@ class KeyChecks:
         if self._other:
             async for finding in self._other.run():
                 yield finding if finding.verdict is Verdict.OK else Finding(Verdict.NOTE, finding.topic, finding.fact)
-        try:
-            voice_list = await self._voice_list()  # first, so that no timing includes opening the connection
-            async for finding in self._http.run():
-                yield finding
-            yield voice_list
-        finally:
-            await self._provider.close()
+        voice_list = await self._voice_list()  # first, so that no timing includes opening the connection
+        async for finding in self._http.run(TEST_VOICE, SHORT_TEXT, variable("http_requests_per_key")):
+            yield finding
+        yield voice_list
         if not self.working:
             return
         for trial in self.working:
@@ -66,12 +69,12 @@ class KeyChecks:
     async def _voice_list(self) -> Finding:
         """Only its first page, since the rest would use up the key's rate limit."""
         try:
-            voices, pages = await read_page(self._provider, 1)
-        except ProviderError as error:
-            return failure("voice list", error.fault, check_address("HTTP"))
+            voices, further = await self._engine.voice_page(None)
+        except VoiceListError as error:
+            return failure("voice list", error.fault, self._http.provider, check_address(variable("provider_http_url")))
         if not voices:
             return Finding(Verdict.FAIL, "voice list", "it names no voice", REPORT)
-        return Finding(Verdict.OK, "voice list", f"{len(voices):,} voices on page 1 of {pages:,}")
+        return Finding(Verdict.OK, "voice list", f"{len(voices):,} voices on page 1 of {1 + len(further):,}")
 
     def _compare_sound(self, realtime: Trial) -> Finding:
         """Under load, one listener hears both routes in turn."""
@@ -107,10 +110,6 @@ class KeyChecks:
         lanes = " and ".join(f"{trial.lanes} by {trial.name}" for trial in used)
         fact = f"about {math.floor(carried):,} people hearing long texts at once, on lanes: {lanes}"
         return Finding(Verdict.OK, "listeners", fact)
-
-
-def _http_at_once(settings: Settings) -> int:
-    return min(settings.http_requests_per_key, _MOST_HTTP_AT_ONCE)
 
 
 def _other_version(url: str) -> str | None:

@@ -1,14 +1,18 @@
-"""One provider session driven step by step, with a record of what the service's own connection would not keep."""
+"""One realtime session of Kitta AI's, driven step by step, with a record of what the service would not keep."""
 
 import asyncio
 
-from ticketsvc.commands.doctor.measuring import VOICE, Heard, hear
+from ticketsvc.commands.doctor.measuring import Heard, hear
+from ticketsvc.protocol.limits import TEST_VOICE
+from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.providers.faults import Fault
 from ticketsvc.providers.keys import ProviderKey
 from ticketsvc.providers.kitta.connection import Connection, State
 from ticketsvc.providers.kitta.endpoint import RealtimeEndpoint
 from ticketsvc.providers.kitta.wire import Frame
+from ticketsvc.providers.lane import PieceRequest
 
+_VOICE = VoiceSettings(TEST_VOICE)
 _STRAGGLER_SECONDS = 0.25
 
 
@@ -16,7 +20,7 @@ class Probe(Connection):
     """A connection that is its own observer."""
 
     def __init__(self, endpoint: RealtimeEndpoint, key: ProviderKey) -> None:
-        super().__init__(endpoint, key, VOICE, self)
+        super().__init__(endpoint, key, _VOICE, self)
         self.latest: dict[str, Frame] = {}
         """The last event of each name."""
         self._started: asyncio.Future[Fault | None] = asyncio.get_running_loop().create_future()
@@ -30,7 +34,8 @@ class Probe(Connection):
         self.latest.clear()
         if self.state is State.IDLE:
             self.take()
-        heard = await hear(self, text)
+        heard = await hear(self.speak(PieceRequest(text, _VOICE)))
+        self.release()
         await asyncio.sleep(_STRAGGLER_SECONDS)
         return heard
 
