@@ -199,10 +199,10 @@ class Service(Api):
 
 
 class Demo(Api):
-    """`ticketsvc demo`."""
+    """`ticketsvc demo`, which has only eSpeak unless `piper` is set."""
 
-    def __init__(self, folder, *options, program=TICKETSVC):
-        port = free_port()
+    def __init__(self, folder, *options, program=TICKETSVC, piper=False):
+        port, options = free_port(), options if piper else ("--no-piper", *options)
         super().__init__(folder, [*program, "demo", "--port", port, *options], port)
         self.env["TMPDIR"] = str(folder)  # a killed demo can't remove its own
 

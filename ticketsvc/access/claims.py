@@ -87,7 +87,7 @@ class Claims(NamedTuple):
             expires_at=now + (request.integer("ttl", 1, LONGEST_TTL) or 60),
             max_seconds=request.integer("max_seconds", 1, LONGEST_SESSION) or 1_800,
             max_chars=request.integer("max_chars", 1, SESSION_CHARS) or (len(text) if text else 10_000),
-            voices=_read_list(request, "voices", Fields.identifier),
+            voices=_read_list(request, "voices", Fields.voice),
             formats=_read_list(request, "formats", lambda fields, name: fields.choice(name, CONTENT_TYPES)),
             origin=_read_origin(request),
             text_digest=_digest(text) if text else None,

@@ -48,10 +48,14 @@ async def list_voice_names(runtime: Runtime, request: Request) -> Response:
     page = page_of(voices, {"pageSize": str(LARGEST_PAGE), **request.query_params}, LARGEST_PAGE)
     aliases = [
         {"id": name, "name": name}
-        for name, voice_id in runtime.settings.voice_aliases.items()
+        for name, voice_id in runtime.settings.voice_names.aliases.items()
         if page["page"] == 1 and (claims.voices is None or voice_id in claims.voices)
     ]
-    listed = [{"id": voice["voiceId"], "name": voice["title"] or voice["voiceId"]} for voice in page["items"]]
+    listed = [
+        {"id": voice["voiceId"], "name": voice["title"]}
+        for voice in page["items"]
+        if voice["voiceId"] not in runtime.settings.voice_names.aliases
+    ]
     return json_response({"voices": aliases + listed})
 
 
