@@ -32,10 +32,9 @@ class VoiceCatalog:
         return all(each.is_whole or each.provider.voices for each in self._lists.values())
 
     async def start(self) -> None:
-        """Where the default voice comes from a list, it is sought until it is found."""
-        if self._names.default is None:
+        """Where the default voice comes from a list, this waits for one reading. If that fails, more follow."""
+        if self._names.default is None and not await self._learn_default():
             self._seeking = asyncio.create_task(self._seek_default())
-            await asyncio.wait([self._seeking], timeout=_PATIENCE_SECONDS)
 
     def close(self) -> None:
         if self._seeking:
@@ -77,15 +76,19 @@ class VoiceCatalog:
                     raise invalid(f"{provider.name} has no such voice. {WHERE_VOICES_ARE}")
 
     async def _seek_default(self) -> None:
-        first, pause = self._first, 1
-        while True:
-            first.refresh()
-            await first.wait()
-            if listed := sorted(first.voices, key=lambda voice_id: first.voices[voice_id]["isPersonal"]):
-                return self._names.learn_default(listed)
-            if first.is_whole and first.provider.kind == "openai":
-                return self._names.learn_default(OPENAI_VOICES)
+        pause = 1
+        while not await self._learn_default():
             await asyncio.sleep(pause := min(2 * pause, _LONGEST_PAUSE_SECONDS))
+
+    async def _learn_default(self) -> bool:
+        first = self._first
+        first.refresh()
+        await first.wait()
+        if listed := sorted(first.voices, key=lambda voice_id: first.voices[voice_id]["isPersonal"]):
+            self._names.learn_default(listed)
+        elif first.is_whole and first.provider.kind == "openai":
+            self._names.learn_default(OPENAI_VOICES)
+        return self._names.default is not None
 
     def _merge(self) -> dict[str, Voice]:
         sources = [self._names.default, *(each.voices for each in self._lists.values()), self.is_whole]
