@@ -1,6 +1,6 @@
 """A real S3 server on a loopback port."""
 
-import re
+from obstore.store import S3Store
 
 from tests.support.processes import Process, free_port, http, need
 
@@ -21,6 +21,9 @@ class S3Server(Process):
     def make_bucket(self, name):
         http.put(f"{self.url}/{name}").raise_for_status()
 
+    def client(self, bucket):
+        return S3Store(bucket, config=self.variables, client_options={"allow_http": True})
+
     def clips(self, bucket):
         """The names of the objects that hold audio."""
-        return re.findall(r"<Key>([^<]+\.mp3)</Key>", http.get(f"{self.url}/{bucket}").raise_for_status().text)
+        return [each["path"] for each in self.client(bucket).list().collect() if each["path"].endswith(".mp3")]

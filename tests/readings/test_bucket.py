@@ -59,7 +59,7 @@ def test_eviction_reaches_the_bucket_and_an_object_that_is_lost_is_spoken_again(
     audio = hear(reading)
     [name] = set(s3.clips(bucket)) - others
     service.terminate()
-    http.delete(f"{s3.url}/{bucket}/{name}").raise_for_status()
+    s3.client(bucket).delete(name)
     service.start()
     assert [http.get(reading["audio_url"]).status_code, hear(reading)] == [503, audio]
 
@@ -106,7 +106,7 @@ def test_a_crash_during_an_upload_leaves_no_row_and_its_object_is_swept(launch, 
             service.kill()
     finally:
         os.kill(s3.process.pid, signal.SIGCONT)
-    http.put(f"{s3.url}/{bucket}/{name}", content=b"as if it had arrived")
+    s3.client(bucket).put(name, b"as if it had arrived")
     with schema.opened(f"sqlite:///{tmp_path}/ticketsvc.db") as sql:
         sql.change("UPDATE unused_objects SET delete_at = delete_at - 600")
     assert state(service.start(), reading)["status"] == "partial"

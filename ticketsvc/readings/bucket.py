@@ -5,10 +5,16 @@ import contextlib
 import os
 from collections.abc import AsyncIterator, Sequence
 from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import certifi
 
 from ticketsvc.errors import Code, Refusal, SetupError, missing_extra
 from ticketsvc.plumbing.paced import Paced
 from ticketsvc.telemetry import logs
+
+if TYPE_CHECKING:
+    from obstore.store import ClientConfig
 
 _WAIT_SECONDS = 5
 _PROBE = "probe"
@@ -28,10 +34,14 @@ class Bucket:
         except ImportError:
             raise missing_extra("s3") from None
         endpoints = (os.environ.get(name, "") for name in ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"))
+        options: ClientConfig = {}
+        if any(endpoint.startswith("http:") for endpoint in endpoints):
+            # The client won't start without an authority to trust, even where it will use no TLS.
+            options = {"allow_http": True, "root_certificate": certifi.contents()}
         try:
             self._store = S3Store.from_url(
                 url,
-                client_options={"allow_http": any(endpoint.startswith("http:") for endpoint in endpoints)},
+                client_options=options,
                 retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=_WAIT_SECONDS)},
             )
         except Exception as error:

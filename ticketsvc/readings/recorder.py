@@ -10,8 +10,6 @@ from ticketsvc.access.claims import Claims
 from ticketsvc.access.gate import restarting
 from ticketsvc.billing.account import Account
 from ticketsvc.billing.meter import Meter
-from ticketsvc.config.providers import KITTA
-from ticketsvc.config.settings import Settings
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.plumbing.background import Background
 from ticketsvc.readings import mp3, words
@@ -54,7 +52,8 @@ class Recorder:
         self._synthesizer = synthesizer
         self._clip_store = clip_store
         self._under_way: dict[tuple[Contents, str], tuple[SentenceTask, asyncio.Task[None]]] = {}
-        self._turns = Turns(_lanes(meter.settings), meter.settings.queue_seconds)
+        lanes = sum(lane.limit for provider in synthesizer.router.status() for lane in provider.lanes)
+        self._turns = Turns(lanes, meter.settings.queue_seconds)
 
     @contextlib.contextmanager
     def wanting(self, request: AudioRequest, position: int, needed_in: float | None) -> Iterator[SentenceTask]:
@@ -147,7 +146,7 @@ class Recorder:
 
     async def _speak(self, task: SentenceTask, hold: Hold, payer: str | None) -> Clip:
         reading, said = task.request.contents.reading, task.sentence.said
-        account, voices = account_for(self._meter, reading, payer), reading.voice
+        account, voices = account_for(self._meter, reading, payer), self._voice_names.from_stored(reading.voice)
         attempt = Attempt(0, reading.error)
         try:
             if reading.keep:
@@ -187,8 +186,3 @@ class Recorder:
             with contextlib.suppress(DatabaseUnavailable):
                 if await self._database.write_audio(holds.renew, hold) and task.is_background:
                     task.need_in(0)
-
-
-def _lanes(settings: Settings) -> int:
-    kitta = len(settings.provider_keys) * (settings.connections_per_key + settings.http_requests_per_key)
-    return kitta + sum(provider.most_requests for provider in settings.providers if provider.kind != KITTA)

@@ -13,7 +13,7 @@ from ticketsvc.protocol.words import Word
 from ticketsvc.readings import mp3
 from ticketsvc.readings.contents import AudioRequest
 from ticketsvc.speech.encoded import Audio, EncodedSpeech
-from ticketsvc.speech.events import PlaylistEvent, Samples, SegmentEnd
+from ticketsvc.speech.events import PlaylistEvent, Samples, SegmentEnd, TimedWords
 from ticketsvc.speech.playlist import Playlist
 from ticketsvc.speech.synthesizer import Synthesizer
 from ticketsvc.store.clips import Clip
@@ -80,14 +80,20 @@ class SentenceTask:
         with contextlib.closing(playlist):
             if not self.is_background:
                 playlist.report_buffered(self.needed_at - time.monotonic())
-            playlist.add(sentences[self.position].said)
+            playlist.add(
+                self.sentence.said,
+                previous_text=sentences[self.position - 1].said if self.position else "",
+                next_text="".join(following.said for following in sentences[self.position + 1 : self.position + 2]),
+            )
             speech: EncodedSpeech[PlaylistEvent] = EncodedSpeech(next_event, mp3.FORMAT)
             while not isinstance(event := await speech.take(), SegmentEnd):
                 if event is None:
                     await playlist.changed.wait()
                 elif isinstance(event, Audio):
                     self.add(event.data)
-        return voices
+                elif isinstance(event, TimedWords):
+                    self.words += event.words
+        return event.voice.rpartition("|")[2]
 
     def add(self, chunk: bytes) -> None:
         if chunk:
