@@ -18,14 +18,16 @@ from bench.report import Figure, Row, Target, cost_rows, percentile
 from bench.rig import APP, Rig, Server
 from bench.rounds import alternate, repeat, timed
 from bench.speech import INSTANT, REALISTIC, Timing, new_text, require, text_lasting
+from tests.readings.s3 import S3Server
 from ticketsvc.protocol.limits import TEST_VOICE
 from ticketsvc.readings.mp3 import BYTES_PER_SECOND
-from ticketsvc.store import clips
+from ticketsvc.store import clips, readings
 from ticketsvc.store.schema import opened
 
 _ARTICLE_CHARS = 12_000
 _SENTENCE_CHARS = 60
 _CLIP_BYTES = 32 * 1024
+_PAGE = 50
 _MIB = 1024 * 1024
 _numbers = itertools.count()
 
@@ -186,6 +188,73 @@ async def size(rig: Rig) -> list[Row]:
         Row("First listing of the longer", Figure([await timed(_sentences(service, longest))], "ms")),
         *await _full_store(rig),
     ]
+
+
+async def list_pages(rig: Rig) -> list[Row]:
+    """A page of 50 of an app's 100,000 readings, beside one of its 50 (SQLite). Those on the first page of every sort
+    are ready articles of 200 sentences, and the rest have no sentences."""
+    rig.provider(INSTANT)
+    counts, services = (rig.size(100_000, quick=500), _PAGE), []
+    for count in counts:
+        url = f"sqlite:///{rig.folder() / 'list.db'}"
+        services.append(service := rig.ticketsvc(database_url=url))
+        text = _article(rig.size(_ARTICLE_CHARS, quick=300))
+        await _download(await _create(service, text=text, name=0), "download")
+        for name in range(1, _PAGE):
+            await _create(service, text=text, name=name)
+        _add_older_readings(url, count - _PAGE)
+
+    async def load(service: Server, query: str) -> None:
+        page = await service.http.get(f"/v1/readings?{query}", service.key)
+        require(page["readings"][0]["status"] == "ready", "The list begins with a reading that isn't ready.")
+
+    async def compare(query: str) -> Row:
+        long, short = await alternate(services, rig.size(9, quick=1), lambda service: timed(load(service, query)))
+        return Row(f"`?{query}`", Figure(long, "ms", f"{counts[0]:,} readings"), Figure(short, "ms", f"{_PAGE}"))
+
+    return [await compare(query) for query in ("sort=newest", "sort=plays", "sort=paid", "search=0")]
+
+
+async def bucket(rig: Rig) -> list[Row]:
+    """An article of 12,000 characters whose audio is in S3 (moto, on the same cores), beside one in SQLite. Each is
+    read after a restart, so none of it is in memory."""
+    rig.provider(Timing())
+    s3 = rig.enter_context(S3Server(rig.folder()))
+    s3.make_bucket(APP)
+    with s3.in_environment():
+        services = [rig.ticketsvc(AUDIO_STORE_URL=f"s3://{APP}"), rig.ticketsvc()]
+
+    async def store_and_read(service: Server) -> tuple[float, float, float]:
+        reading = await _create(service, text=_article(rig.size(_ARTICLE_CHARS, quick=300)))
+        storing = await timed(_download(reading, "download"))
+        service.restart()
+        download = await _download(reading)
+        return storing, download.wait, time.perf_counter() - download.asked_at
+
+    in_s3, in_database = await alternate(services, rig.size(3, quick=1), store_and_read, warm_up=False)
+    require(s3.clips(APP), "No audio reached the bucket.")
+    return [
+        Row(
+            measure,
+            Figure([each[index] for each in in_s3], "ms", "S3"),
+            Figure([each[index] for each in in_database], "ms", "database"),
+        )
+        for index, measure in enumerate(("Speaking and storing it", "First audio", "Reading all of it"))
+    ]
+
+
+def _add_older_readings(url: str, count: int) -> None:
+    """Copies of a row, with no version's sentences, that are behind it in every sort."""
+    own = {"id": "printf('%032x', n)", "version": "n", "name": "NULL", "created_at": "n", "plays": "0", "paid": "0"}
+    columns = (*readings.Reading._fields, "folded_title")
+    with opened(url) as sql:
+        sql.change("UPDATE readings SET plays = plays + 1, paid = paid + 1")
+        sql.change(
+            "WITH RECURSIVE series (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM series LIMIT ?)"
+            f" INSERT INTO readings ({', '.join(columns)}) SELECT {', '.join(own.get(each, each) for each in columns)}"
+            " FROM series, (SELECT * FROM readings LIMIT 1)",
+            count,
+        )
 
 
 async def _full_store(rig: Rig) -> list[Row]:

@@ -1,5 +1,8 @@
 """A real S3 server on a loopback port."""
 
+import os
+from unittest import mock
+
 from obstore.store import S3Store
 
 from tests.support.processes import Process, free_port, http, need
@@ -17,6 +20,11 @@ class S3Server(Process):
             "AWS_SECRET_ACCESS_KEY": "canary-s3-secret",
             "AWS_REGION": "us-east-1",
         }
+
+    def in_environment(self):
+        """A block within which new services get these variables, and no others of AWS's."""
+        others = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
+        return mock.patch.dict(os.environ, others | self.variables, clear=True)
 
     def make_bucket(self, name):
         http.put(f"{self.url}/{name}").raise_for_status()

@@ -21,13 +21,10 @@ def s3(tmp_path_factory):
 
 
 @pytest.fixture
-def bucket(s3, monkeypatch):
-    for name in [name for name in os.environ if name.startswith("AWS_")]:
-        monkeypatch.delenv(name)
-    for name, value in s3.variables.items():
-        monkeypatch.setenv(name, value)
+def bucket(s3):
     s3.make_bucket(name := f"bucket-{next(_numbers)}")
-    return name
+    with s3.in_environment():
+        yield name
 
 
 def in_database(service):

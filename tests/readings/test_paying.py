@@ -3,11 +3,13 @@
 import concurrent.futures
 import contextlib
 import textwrap
+import time
 
 import httpx
 import pytest
 
 from tests.conftest import launcher
+from tests.support.delay import DistantDatabase
 from tests.support.processes import http, wait_until
 from tests.support.readings import (
     SENTENCE_CHARS,
@@ -20,6 +22,7 @@ from tests.support.readings import (
     sentences,
     stored_value,
     through,
+    wait_for_status,
 )
 from tests.support.relay import close_sockets, speak
 
@@ -198,3 +201,34 @@ def test_a_sentence_that_waits_for_a_spare_lane_is_hurried_for_a_listener(conten
     assert listing(prepared)["sentences"][0]["seconds"] is None
     assert hear(create(contended, text=text, title=title))
     assert listing(prepared)["paid"] == SENTENCE_CHARS
+
+
+def test_one_address_causes_only_so_much_speech_in_a_day_and_stored_audio_stays_free(launch):
+    service = launch(LISTENER_DAILY_CHARS=2 * SENTENCE_CHARS, TRUSTED_PROXIES="127.0.0.1")
+    stored, unheard = create(service, text=prose(2)), create(service, text=prose(3))
+    crawler, reader = ({"X-Forwarded-For": f"93.184.216.{number}"} for number in (1, 2))
+    audio = http.get(f"{stored['audio_url']}?download", headers=crawler).content
+    refused = http.get(f"{unheard['audio_url']}?download", headers=crawler)
+    assert (refused.status_code, refused.json()["budget"]) == (402, "listener")
+    assert http.get(stored["audio_url"], headers=crawler).content == audio
+    assert http.post(f"{unheard['url']}/sentences/0", headers=reader).is_success
+    assert wait_for_status(service, create(service, text=prose(5), prepare="all"), "ready")
+
+
+def test_an_address_with_no_budget_left_spoils_no_sentence_for_those_who_join_it(launch, postgres):
+    with DistantDatabase(postgres.new_database()) as database:
+        service = launch(DATABASE_URL=database.url, LISTENER_DAILY_CHARS=SENTENCE_CHARS, TRUSTED_PROXIES="127.0.0.1")
+        url, spent = create(service, text=prose(2))["url"], {"X-Forwarded-For": "93.184.216.1"}
+        http.post(f"{url}/sentences/0", headers=spent).raise_for_status()
+        database.round_trip = 0.4
+        with asking(f"{url}/sentences/1", "POST", "X-Forwarded-For: 93.184.216.1"):
+            time.sleep(0.1)
+            assert http.post(f"{url}/sentences/1", headers={"X-Forwarded-For": "93.184.216.2"}).is_success
+        service.kill()
+
+
+def test_a_subjects_monthly_plan_holds_on_a_reading(service):
+    reading = create(service, text=prose(2), subject="monthly", monthly_chars=SENTENCE_CHARS, renews_on=15)
+    assert hear(reading, "?to=1")
+    refused = http.post(f"{reading['url']}/sentences/1").json()
+    assert (refused["budget"], refused["period"], time.gmtime(refused["renews_at"]).tm_mday) == ("subject", "month", 15)

@@ -38,9 +38,11 @@ def account_for(meter: Meter, reading: Reading, payer: str | None = None) -> Acc
         None,
         subject=reading.subject,
         daily_chars=reading.daily_chars,
+        monthly_chars=reading.monthly_chars,
+        renews_on=reading.renews_on,
         cache=False,  # stored audio needs no second copy there, where it would outlive a deletion
     )
-    return Account(meter, claims, None)
+    return Account(meter, claims, None, listener=payer)
 
 
 class Recorder:

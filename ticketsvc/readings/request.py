@@ -3,7 +3,7 @@
 import secrets
 from typing import NamedTuple, Self
 
-from ticketsvc.access.claims import read_subject, read_subjects_budget
+from ticketsvc.access.claims import read_plan, read_subject
 from ticketsvc.config.settings import Settings
 from ticketsvc.errors import invalid
 from ticketsvc.protocol.fields import Fields, required
@@ -62,7 +62,7 @@ class ReadingRequest(NamedTuple):
             language=body.identifier("language"),
             markup=body.choice("markup", MARKUPS) or "plain",
             keep=bool(body.boolean("keep")),
-            daily_chars=read_subjects_budget(body),
+            **read_plan(body)._asdict(),
             fed_at=now if is_open else None,
             characters=0 if is_open else len(text),
         )

@@ -28,7 +28,7 @@ from ticketsvc.runtime import Runtime
 from ticketsvc.store.links import Link
 from ticketsvc.store.readings import Reading
 from ticketsvc.web import link_listing, ranges
-from ticketsvc.web.addresses import base_url, client_address
+from ticketsvc.web.addresses import base_url, client_address, listener_address
 from ticketsvc.web.endpoint import Endpoint, Handler
 from ticketsvc.web.link_response import LinkResponse
 from ticketsvc.web.readings import link_urls
@@ -167,7 +167,7 @@ async def _follow_link(runtime: Runtime, request: Request) -> tuple[AudioRequest
     link, contents = await runtime.readings.follow_link(request.path_params["link"])
     if request.query_params.get("version", contents.reading.version) != contents.reading.version:
         raise replaced()
-    return AudioRequest(contents, link, client_address(request)), link
+    return AudioRequest(contents, link, client_address(request), listener_address(request)), link
 
 
 async def _tagged(tag: bytes, audio: AsyncGenerator[bytes]) -> AsyncGenerator[bytes]:
