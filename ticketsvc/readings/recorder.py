@@ -19,6 +19,7 @@ from ticketsvc.readings.sentence_task import SentenceTask
 from ticketsvc.readings.turns import Turns
 from ticketsvc.speech.synthesizer import Synthesizer
 from ticketsvc.store import holds, readings, readings_room
+from ticketsvc.store.batch import Batch, Later
 from ticketsvc.store.clips import Clip
 from ticketsvc.store.database import WAIT_SECONDS, DatabaseUnavailable, until_stored
 from ticketsvc.store.holds import Hold
@@ -104,7 +105,7 @@ class Recorder:
         try:
             async with contextlib.nullcontext() if task.is_background else self._turns.for_listeners(task):
                 try:
-                    task.end(await self._fetch_or_speak(task))
+                    task.end(await self._record_for_any_payer(task))
                 except Exception as error:
                     task.end(logs.as_refusal(error))
                     await asyncio.sleep(_REST_SECONDS)  # a failure is free, so keep it from being repeated at speed
@@ -114,14 +115,27 @@ class Recorder:
             if task.outcome is None:
                 task.end(restarting())
 
-    async def _fetch_or_speak(self, task: SentenceTask) -> Clip:
+    async def _record_for_any_payer(self, task: SentenceTask) -> Clip:
+        """One listener's spent budget doesn't refuse the others who are waiting for the same sentence."""
         await self._clip_store.check_uploads()
+        refused = 0
+        while True:
+            account = account_for(self._meter, task.request.contents.reading, list(task.payers.values())[refused])
+            try:
+                return await self._fetch_or_speak(task, account)
+            except Refusal as refusal:
+                refused += 1
+                if refusal.budget != "listener" or refused == len(task.payers):
+                    raise
+
+    async def _fetch_or_speak(self, task: SentenceTask, account: Account) -> Clip:
+        reading_id = task.request.contents.reading.id
         while True:
             hold, is_background = Hold(task.sentence.key, secrets.token_hex(8)), task.is_background
             try:
-                found = await self._database.write_audio(holds.acquire, hold, not is_background)
+                found = await self._database.write_audio(_acquire, reading_id, hold, not is_background)
                 if found is True:
-                    return await self._speak_held(task, hold)
+                    return await self._speak(task, hold, account)
             except BaseException:  # even a write that was given up on may have been committed
                 self.tasks.spawn(until_stored(functools.partial(self._database.write_audio, holds.release, hold)))
                 raise
@@ -132,24 +146,11 @@ class Recorder:
                 task.add(audio)
                 return next(iter(await self._clip_store.measured([found])), found)
 
-    async def _speak_held(self, task: SentenceTask, hold: Hold) -> Clip:
-        """One listener's spent budget doesn't refuse the others who are waiting for the same sentence."""
-        renewing, refused = asyncio.create_task(self._renew(hold, task)), 0
-        try:
-            while True:
-                try:
-                    return await self._speak(task, hold, list(task.payers.values())[refused])
-                except Refusal as refusal:
-                    refused += 1
-                    if refusal.budget != "listener" or refused == len(task.payers):
-                        raise
-        finally:
-            renewing.cancel()
-
-    async def _speak(self, task: SentenceTask, hold: Hold, payer: str | None) -> Clip:
-        reading, said = task.request.contents.reading, task.sentence.said
-        account, voices = account_for(self._meter, reading, payer), self._voice_names.from_stored(reading.voice)
-        attempt = Attempt(0, reading.error)
+    async def _speak(self, task: SentenceTask, hold: Hold, account: Account) -> Clip:
+        contents, said = task.request.contents, task.sentence.said
+        reading, voices = contents.reading, self._voice_names.from_stored(contents.reading.voice)
+        attempt = no_news = Attempt(0, reading.error)
+        renewing = asyncio.create_task(self._renew(hold, task))
         try:
             if reading.keep:
                 await self._database.read(readings_room.check_kept_audio, self._clip_store.room)
@@ -164,10 +165,9 @@ class Recorder:
                 attempt = Attempt(0, refusal.message)
             raise
         finally:
-            if (attempt := attempt._replace(paid=account.spent)) != Attempt(0, reading.error):
-                await asyncio.wait(
-                    [self.tasks.spawn(self._record(task.request.contents, attempt))], timeout=WAIT_SECONDS
-                )
+            renewing.cancel()
+            if (attempt := attempt._replace(paid=account.spent)) != no_news:
+                await asyncio.wait([self.tasks.spawn(self._record_attempt(contents, attempt))], timeout=WAIT_SECONDS)
 
     def _reordered(self, voices: str, speaker: str) -> str | None:
         """A stand-in that has spoken goes first from then on, so that the voice doesn't change back and forth."""
@@ -176,7 +176,7 @@ class Recorder:
             return None
         return self._voice_names.to_stored("|".join(dict.fromkeys([speaker, first, *stand_ins])))
 
-    async def _record(self, contents: Contents, attempt: Attempt) -> None:
+    async def _record_attempt(self, contents: Contents, attempt: Attempt) -> None:
         row = await until_stored(lambda: self._database.write(readings.record_attempt, contents.reading, attempt))
         if row and row.version == contents.reading.version:
             with contextlib.suppress(Refusal):
@@ -188,3 +188,15 @@ class Recorder:
             with contextlib.suppress(DatabaseUnavailable):
                 if await self._database.write_audio(holds.renew, hold) and task.is_background:
                     task.need_in(0)
+
+
+def _acquire(batch: Batch, reading_id: str, hold: Hold, is_awaited: bool) -> Later[Clip | bool]:
+    """The reading is seen alive after its account was made. So a subject's erasure stops either this or the account."""
+    reading, found = readings.find(batch, reading_id), holds.acquire(batch, hold, is_awaited)
+
+    def outcome() -> Clip | bool:
+        if reading() is None:
+            raise readings.no_such_reading()
+        return found()
+
+    return outcome
