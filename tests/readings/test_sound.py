@@ -88,10 +88,10 @@ def test_a_new_pronunciation_reaches_a_link_when_it_is_posted_again_and_pays_for
     hear(reading)
     pronounce(service, key, Nguyen="win")
     assert state(service, reading, key)["status"] == "ready"
-    service.provider.texts.clear()
+    before = len(service.provider.texts)
     assert create(service, key, voice=VOICE, name=name, text=text)["url"] == reading["url"]
     hear(reading)
-    assert (service.provider.texts, texts(reading)[0]) == (["win spoke first."], "Nguyen spoke first.")
+    assert (service.provider.texts[before:], texts(reading)[0]) == (["win spoke first."], "Nguyen spoke first.")
 
 
 def test_selectors_choose_the_article_and_a_reading_is_limited_by_what_is_spoken(service):

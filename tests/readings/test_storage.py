@@ -127,18 +127,17 @@ def distant(launch, postgres):
         service.kill()
 
 
-def test_a_popular_link_costs_few_queries_and_still_ends(distant):
+def test_a_popular_link_costs_few_queries_and_still_ends_at_once(distant):
     service, database = distant
-    reading = spoken(service, 3)
+    reading = spoken(service, 3, subject="ada")
     database.round_trip, began = 0.03, time.monotonic()
     database.messages.clear()
     with concurrent.futures.ThreadPoolExecutor(25) as pool:
         assert set(pool.map(lambda _: http.head(reading["audio_url"]).status_code, range(300))) == {200}
     lookups = sum(message.count(b"FROM links JOIN") for message in database.messages)
     assert 0 < lookups <= 6 * (time.monotonic() - began + 1)
-    with schema.opened(database.url) as sql:
-        sql.write(readings.end, "shop")
-    wait_until(lambda: http.head(reading["audio_url"]).status_code == 404, 3)
+    service.request("POST", "/v1/revocations", json={"subject": "ada"})
+    assert http.head(reading["audio_url"]).status_code == 404
 
 
 def test_one_address_starts_twenty_new_articles_on_a_distant_database(distant):

@@ -27,17 +27,8 @@ from ticketsvc.store import holds, readings
 from ticketsvc.store.links import Link
 from ticketsvc.store.readings import Reading
 from ticketsvc.store.readings_room import Room
-from ticketsvc.text.pronunciations import Pronunciations
 
 _MIB = 1024 * 1024
-
-
-async def _no_pronunciations(app: str) -> Pronunciations:
-    return Pronunciations()
-
-
-async def _any_voice(voice: str) -> None:
-    return None
 
 
 class Library:
@@ -45,15 +36,15 @@ class Library:
         self,
         meter: Meter,
         synthesizer: Synthesizer,
-        pronunciations_of: PronunciationsOf = _no_pronunciations,
-        check_voice: Callable[[str], Awaitable[None]] = _any_voice,
+        pronunciations_of: PronunciationsOf,
+        check_voice: Callable[[str], Awaitable[None]],
     ) -> None:
         """`check_voice` refuses a full name that is known not to exist."""
         settings, database = meter.settings, meter.database
         self._meter = meter
         self._database = database
         self._clip_store = ClipStore(database, settings, meter.metrics)
-        self._loaded = LoadedReadings(database, self._clip_store)
+        self._loaded = LoadedReadings(database, self._clip_store, meter.directory)
         room = Room(settings.app_text_mb * _MIB, self._clip_store.room)
         self.signer = LinkSigner(settings.secret, settings.old_secrets)
         self.listeners = Listeners(database, settings.max_sessions)

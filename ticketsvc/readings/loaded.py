@@ -5,6 +5,7 @@ from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
+from ticketsvc.access.directory import Directory
 from ticketsvc.errors import Refusal
 from ticketsvc.readings.clip_store import ClipStore
 from ticketsvc.readings.contents import Contents
@@ -22,16 +23,17 @@ _MOST_LINKS = 10_000
 
 
 class LoadedReadings:
-    def __init__(self, database: Database, clip_store: ClipStore) -> None:
+    def __init__(self, database: Database, clip_store: ClipStore, directory: Directory) -> None:
+        self._directory = directory
         self._database = database
         self._clip_store = clip_store
         self._in_use: WeakValueDictionary[str, Contents] = WeakValueDictionary()
         self._recent: TTLCache[Contents, int] = TTLCache(_MEMORY_BYTES, _MEMORY_SECONDS, getsizeof=int)
-        self._lookups: TTLCache[str, list[asyncio.Task[tuple[Link, Contents]]]] = TTLCache(_MOST_LINKS, 1)
+        self._lookups: TTLCache[tuple[str, int], list[asyncio.Task[tuple[Link, Contents]]]] = TTLCache(_MOST_LINKS, 1)
 
     async def by_link(self, link_id: str) -> tuple[Link, Contents]:
         """A link is looked up only a few times in a second. Further requests in that second share the last answer."""
-        lookups = self._lookups.setdefault(link_id, [])
+        lookups = self._lookups.setdefault((link_id, self._directory.revision), [])  # no answer outlives a revocation
         if len(lookups) < _LOOKUPS_PER_SECOND:
             lookups.append(asyncio.create_task(self._look_up(link_id)))
             lookups[-1].add_done_callback(lambda lookup: lookup.cancelled() or lookup.exception())

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from weakref import WeakValueDictionary
 
 from ticketsvc.errors import Code, Refusal, invalid
+from ticketsvc.protocol.limits import READING_CHARS
 from ticketsvc.readings import mp3
 from ticketsvc.readings.cleanup import purge
 from ticketsvc.readings.feeds import PronunciationsOf
@@ -115,6 +116,9 @@ async def _read_text(
         request.text,
         reading.markup,
         reading.language,
+        select=request.select,
+        skip=request.skip,
+        most_spoken=READING_CHARS,
     )
     if not found:
         raise invalid(f"text has nothing to speak, when it is read as {reading.markup}.")

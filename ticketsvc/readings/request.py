@@ -12,9 +12,7 @@ from ticketsvc.protocol.voice import read_speed
 from ticketsvc.readings.names import digest_of
 from ticketsvc.store.readings import Reading
 from ticketsvc.store.readings_preparations import Extent
-from ticketsvc.text.script import MARKUPS
-
-PAGE_CHARS, SELECTOR_CHARS = READING_CHARS, 0
+from ticketsvc.text.script import MARKUPS, PAGE_CHARS, SELECTOR_CHARS
 
 _FIELDS = (
     *("voice", "speed", "language", "text", "markup", "select", "skip", "title", "name"),

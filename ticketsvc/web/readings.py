@@ -16,12 +16,13 @@ from ticketsvc.protocol.limits import LISTEN_PATH, READING_CHARS
 from ticketsvc.readings.catalog import ListQuery, Summary
 from ticketsvc.readings.request import Addition, ReadingRequest, largest_body
 from ticketsvc.runtime import Runtime
+from ticketsvc.text.script import PAGE_CHARS
 from ticketsvc.web.addresses import base_url
 from ticketsvc.web.endpoint import identify_app
 from ticketsvc.web.routing import route
 
 _READING_ID = re.compile(r"[0-9a-f]{32}")
-_PAGE_BYTES = largest_body(READING_CHARS)  # a page that long is mostly markup, which JSON seldom escapes
+_PAGE_BYTES = 3 * PAGE_CHARS  # a page that long is mostly markup, which JSON seldom escapes
 
 
 def routes() -> list[Route]:
