@@ -48,7 +48,7 @@ class Runtime:
         self.synthesizer = Synthesizer(self.router, Cache(settings.cache_mb * _MIB), self.buffers)
         self.gate.directory.on_erasure = self.synthesizer.forget
         self.voices = VoiceCatalog(settings.voice_names, configured)
-        self.readings = Library(self.meter, self.synthesizer)
+        self.readings = Library(self.meter, self.synthesizer, self.pronunciations.of, self.voices.check)
 
     async def admit(self, claims: Claims, guest: Guest) -> Account:
         """Spends the ticket. The caller must call `gate.leave`, whether or not this succeeds."""
