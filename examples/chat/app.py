@@ -1,12 +1,13 @@
-"""A chat with a login, whose answers are spoken as they are written. ../README.md says how to run it."""
+"""A chat with a login and plans, whose answers are spoken as they are written. docs/chat.md says how to run it."""
 
 import asyncio
 import logging
 import os
+import re
 import secrets
 from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cachetools import TTLCache
 from fastapi import Body, Cookie, Depends, FastAPI, HTTPException, Request, Response
@@ -19,6 +20,7 @@ PASSWORD = os.environ["CHAT_PASSWORD"]
 VOICE = "00a1b221-6137-4b73-ad62-b0cbce134167"
 LOGIN_SECONDS = 8 * 3600
 LONGEST_SILENCE = 600
+MONTHLY_CHARS = {"free": 1_200, "pro": 100_000}
 
 tts = TicketService(Settings.from_env())
 app = FastAPI(lifespan=tts.lifespan)
@@ -39,6 +41,16 @@ async def current_user(login: Login = "") -> str:
 User = Annotated[str, Depends(current_user)]
 
 
+def plan_of(user: str) -> str:
+    """Ask your billing system here."""
+    return "pro" if user == "Pat" else "free"
+
+
+def budget_of(user: str) -> dict[str, Any]:
+    """Every reading and ticket carries it, so a change of plan counts from the next one."""
+    return {"subject": user, "monthly_chars": MONTHLY_CHARS[plan_of(user)]}
+
+
 @app.post("/login", status_code=204)
 async def log_in(
     request: Request,
@@ -57,7 +69,13 @@ async def log_in(
 
 @app.get("/me")
 async def me(user: User) -> dict[str, str]:
-    return {"name": user}
+    return {"name": user, "plan": plan_of(user)}
+
+
+@app.post("/tts-ticket")
+async def ticket(request: Request, user: User) -> dict[str, Any]:
+    """Lets the page ask what is left. It is too small to say anything with."""
+    return await tts.issue(request, max_chars=1, **budget_of(user))
 
 
 @app.post("/logout", status_code=204)
@@ -90,7 +108,7 @@ async def chat(
 
     headers = {}
     try:
-        reading = await tts.read(request, spoken(), markup="markdown", voice=VOICE, subject=user)
+        reading = await tts.read(request, spoken(), markup="markdown", voice=VOICE, **budget_of(user))
         headers["X-Reading-Url"] = reading["url"]
     except Refusal as refusal:  # the answer is still worth writing
         logging.warning("An answer will not be spoken: %s", refusal.message)
@@ -99,9 +117,9 @@ async def chat(
 
 async def answer(user: str, question: str) -> AsyncIterator[str]:
     """Yield your language model's tokens here."""
-    echo = f"Hello, {user}. You asked: {question} I only echo, but I began to speak before I had finished."
-    for word in echo.split():
-        yield f"{word} "
+    echo = f"Hello, {user}. You asked: {question}\n\n- I only **echo**.\n- I began to speak before I had finished."
+    for token in re.findall(r"\S+\s*", echo):
+        yield token
         await asyncio.sleep(0.15)
 
 

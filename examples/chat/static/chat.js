@@ -1,24 +1,26 @@
-import { Speaker } from "/tts/static/ticketsvc.js";
+import { render } from "./markdown.js";
+import { inPlainWords, showAllowance, speaker } from "./speech.js";
 
-const [login, chat, answer, problem] = ["login", "chat", "answer", "problem"].map((id) => document.getElementById(id));
-
-// The server chooses what is said, so this page has no ticket and can only listen.
-const speaker = new Speaker();
+const byId = (id) => document.getElementById(id);
+const main = document.querySelector("main");
+/** Tells this site's other tabs that the user has changed. */
+const tabs = new BroadcastChannel("login");
 let answering = new AbortController();
+/** Counts the times that the user was looked up, so that a slow reply never shows an earlier one. */
+let lookups = 0;
 
 async function post(path, fields, signal) {
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(fields), signal };
   const reply = await fetch(path, options).catch(() => Promise.reject(new Error("The server could not be reached.")));
   if (reply.ok) return reply;
   const { detail } = await reply.json().catch(() => ({}));
-  const error = new Error(typeof detail === "string" ? detail : `The server answered ${reply.status}.`);
+  const error = new Error(typeof detail === "string" ? detail : "Something went wrong. Try again later.");
   throw Object.assign(error, { needsLogin: reply.status === 401 });
 }
 
 /** Ends both the writing and the speech. */
 function interrupt() {
   answering.abort();
-  speaker.stop();
 }
 
 async function ask(fields) {
@@ -26,63 +28,109 @@ async function ask(fields) {
   const { signal } = (answering = new AbortController());
   // A browser lets sound start only in a click, and the link comes later.
   speaker.unlock();
-  const text = new Text();
-  answer.replaceChildren(text);
+  const answer = byId("answer");
+  answer.replaceChildren();
   try {
     const reply = await post("/chat", fields, signal);
-    speak(reply.headers.get("X-Reading-Url"));
-    await write(reply.body, text);
+    speak(reply.headers.get("X-Reading-Url"), answer, signal);
+    await write(reply.body, answer);
   } catch (error) {
     if (!signal.aborted) throw error;
   }
 }
 
-/** Goes on beside the writing, so that a failure to speak never cuts the answer short. */
-async function speak(url) {
+/** Goes on beside the writing, and has its own line for a failure, so that it never cuts or hides the other. */
+async function speak(url, answer, signal) {
+  const allowance = byId("allowance");
   try {
-    if (!url) throw new Error("Speech is unavailable.");
-    await speaker.listen(url);
+    if (!url) throw new Error("The server made no reading. Its log says why.");
+    await speaker.listen(url, { highlight: answer, signal });
   } catch (error) {
-    problem.textContent = `The answer can't be spoken. ${error.message}`;
+    if (!signal.aborted) {
+      console.error(error);
+      byId("speech-problem").textContent = inPlainWords(error);
+    }
   }
+  if (allowance.isConnected) await showAllowance(allowance);
 }
 
-async function write(body, text) {
+async function write(body, answer) {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   try {
-    for (let piece; !(piece = await reader.read()).done; ) text.appendData(piece.value);
+    for (let text = "", piece; !(piece = await reader.read()).done; ) {
+      text += piece.value;
+      answer.replaceChildren(...render(text));
+    }
   } catch (cause) {
     throw new Error("The connection was lost, so the answer is not whole.", { cause });
   }
 }
 
-/** Leaves nothing of one user for the next. */
-function show(form) {
-  interrupt();
-  answer.replaceChildren();
-  for (const each of [login, chat]) {
-    each.reset();
-    each.hidden = each !== form;
-  }
-  form.querySelector("input").focus();
+function clearProblems() {
+  byId("problem").textContent = byId("speech-problem").textContent = "";
 }
 
-const handler = (action) => (event) => {
-  event.preventDefault();
-  problem.textContent = "";
-  const fields = Object.fromEntries(new FormData(event.target.closest("form")));
-  action(fields).catch((error) => {
-    if (error.needsLogin) show(login);
-    problem.textContent = error.message;
-  });
-};
+/** Leaves nothing of one user for the next. The fields are new, since Undo would bring back what old ones held. */
+function show(template) {
+  interrupt();
+  clearProblems();
+  main.replaceChildren(byId(template).content.cloneNode(true));
+  main.querySelector("input").focus();
+}
 
-login.onsubmit = handler((fields) => post("/login", fields).then(() => show(chat)));
-chat.onsubmit = handler(ask);
-document.getElementById("stop").onclick = interrupt;
-document.getElementById("logout").onclick = handler(() => {
-  show(chat); // empties the page at once, even if the server can't be reached
-  return post("/logout", {}).then(() => show(login));
-});
+function showLogin() {
+  show("login");
+  main.querySelector("form").onsubmit = handler(logIn);
+}
 
-show((await fetch("/me")).ok ? chat : login);
+function showChat(user) {
+  show("chat");
+  main.querySelector("form").onsubmit = handler(ask);
+  byId("stop").onclick = interrupt;
+  byId("logout").onclick = handler(() => logOut(user));
+  byId("plan-name").textContent = `${user.name}, on the ${user.plan} plan.`;
+  showAllowance(byId("allowance"));
+}
+
+async function showCurrentUser() {
+  interrupt();
+  main.replaceChildren();
+  const lookup = ++lookups;
+  const user = await fetch("/me").then((reply) => reply.ok && reply.json(), () => false);
+  if (lookup !== lookups) return;
+  if (user) showChat(user);
+  else showLogin();
+}
+
+async function logIn(fields) {
+  await post("/login", fields);
+  tabs.postMessage("changed");
+  await showCurrentUser();
+}
+
+async function logOut(user) {
+  showChat(user); // empties the page at once, even if the server can't be reached
+  tabs.postMessage("changed");
+  await post("/logout", {});
+  tabs.postMessage("changed");
+  showLogin();
+}
+
+function handler(action) {
+  return (event) => {
+    event.preventDefault();
+    clearProblems();
+    action(Object.fromEntries(new FormData(event.target.closest("form")))).catch((error) => {
+      if (error.needsLogin) {
+        tabs.postMessage("changed");
+        showLogin();
+      }
+      byId("problem").textContent = error.message;
+    });
+  };
+}
+
+tabs.onmessage = showCurrentUser;
+// Back may bring this page out of the browser's memory, as it was before a logout.
+addEventListener("pageshow", ({ persisted }) => persisted && showCurrentUser());
+await showCurrentUser();
