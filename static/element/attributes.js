@@ -96,8 +96,8 @@ export function renderedArticleOf(element) {
   };
 }
 
-/** @param {Element} article */
-function isTextBox(article) {
+/** @param {Element | undefined} article */
+export function isTextBox(article) {
   return article instanceof HTMLTextAreaElement || article instanceof HTMLInputElement;
 }
 

@@ -3,16 +3,24 @@
 /** A word or a number, or else a tag, which is passed over. */
 const WORD = /<\/?[a-z][^<>]*>|([\p{L}\p{M}]+|\p{N}+)/gu;
 const SAMPLES = 64;
-/** This share of the words may go. So may a few words, such as a timestamp's, if they are at most half. */
+/** Texts are compared by phrases of this many joins, since two from one template share most of their words. */
+const PHRASE_JOINS = 4;
 const SHARE_THAT_MAY_GO = 1 / 4;
+/** A short text has too few phrases to go by. It may lose this many words, such as a timestamp's, and at most half. */
 const FEW_WORDS = 4;
 
-/** Some of a text's words, each as the hashes of its joins to its two neighbours. @typedef {[number, number][]} Sample */
+/**
+ * Some of a text's words, each as the hashes of its joins to its two neighbours and of the phrase that it begins.
+ * @typedef {[before: number, after: number, phrase: number][]} Sample
+ */
+
+/** @type {(hash: number, value: number) => number} */
+const mix = (hash, value) => (Math.imul(hash, 31) + value) | 0;
 
 /** @param {string} text */
 export function hashOf(text) {
   let hash = 0;
-  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
+  for (let index = 0; index < text.length; index++) hash = mix(hash, text.charCodeAt(index));
   return hash;
 }
 
@@ -34,7 +42,7 @@ export class Fingerprint {
       before = word;
     }
     this.joins.push(hashOf(before));
-    this.#known = new Set(this.joins);
+    this.#known = new Set([...this.joins, ...this.words.map((_, index) => this.#phraseAt(index))]);
   }
 
   /**
@@ -44,7 +52,7 @@ export class Fingerprint {
   sample(count = this.words.length) {
     const length = Math.min(count, SAMPLES);
     const indexes = Array.from({ length }, (_, step) => Math.floor((step * count) / length));
-    return indexes.map((index) => [this.joins[index], this.joins[index + 1]]);
+    return indexes.map((index) => [this.joins[index], this.joins[index + 1], this.#phraseAt(index)]);
   }
 
   /**
@@ -52,7 +60,15 @@ export class Fingerprint {
    * @param {Sample} sample
    */
   holds(sample) {
-    const gone = sample.filter((joins) => !joins.some((join) => this.#known.has(join))).length;
-    return gone <= Math.max(sample.length * SHARE_THAT_MAY_GO, Math.min(sample.length / 2, FEW_WORDS));
+    const known = this.#known;
+    const phrasesGone = sample.filter(([, , phrase]) => !known.has(phrase)).length;
+    const wordsGone = sample.filter(([before, after]) => !known.has(before) && !known.has(after)).length;
+    const isSmallEdit = sample.length < SAMPLES && wordsGone <= Math.min(sample.length / 2, FEW_WORDS);
+    return isSmallEdit || phrasesGone <= sample.length * SHARE_THAT_MAY_GO;
+  }
+
+  /** @param {number} index */
+  #phraseAt(index) {
+    return this.joins.slice(index, index + PHRASE_JOINS).reduce(mix, 1);
   }
 }

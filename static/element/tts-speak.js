@@ -4,8 +4,7 @@ import { takeTurn } from "../client/turns.js";
 import { Labels } from "../languages/labels.js";
 import { inputOf, renderedArticleOf, required, voiceOf } from "./attributes.js";
 import { BaseElement } from "./base.js";
-import { Fingerprint } from "./fingerprint.js";
-import { Bookmark } from "./places.js";
+import { Bookmark } from "./bookmark.js";
 import { buildView } from "./view.js";
 import { watchText, withAncestors } from "./watching.js";
 
@@ -173,13 +172,12 @@ export class TtsSpeak extends BaseElement {
     this.#stopWatching();
     try {
       const { text, markup } = inputOf(this);
-      const fingerprint = new Fingerprint(text);
-      this.#bookmark = new Bookmark(this.getAttribute("for") ?? this.id, fingerprint);
+      this.#bookmark = new Bookmark(this.getAttribute("for") ?? this.id, text);
       if (!goesOn) this.#bookmark.clear();
       const from = this.#bookmark.get();
       const highlight = renderedArticleOf(this);
       const options = { ...voiceOf(this), markup, from, highlight, getTicket: this.#ticketSource() };
-      this.#stopWatching = watchText(this, fingerprint.sample(), () => this.#halt());
+      this.#stopWatching = watchText(this, text, () => this.#halt());
       active = this;
       const outcome = await speaker.speak(text, options);
       if (outcome === "empty" && !from) throw speechError("empty", "There is nothing to read.");

@@ -1,8 +1,6 @@
-import { articleOf, inputOf } from "./attributes.js";
+import { articleOf, inputOf, isTextBox } from "./attributes.js";
 import { Fingerprint } from "./fingerprint.js";
 import { isHidden } from "./hidden.js";
-
-/** @import { Sample } from "./fingerprint.js" */
 
 const LOOK_MS = 200;
 /** Reading a long article again takes a while, so it gets at most this share of the time. */
@@ -12,18 +10,20 @@ const SHARE_OF_TIME = 0.02;
  * Calls back when what a `<tts-speak>` reads has been replaced, removed or put out of sight. It looks again and again,
  * because a value that a script sets, or a tab that a style shows, fires no event.
  * @param {Element} element
- * @param {Sample} sample Of the text that it reads.
+ * @param {string} text What it reads.
  * @param {() => void} gone
  * @returns {() => void} Stops watching.
  */
-export function watchText(element, sample, gone) {
+export function watchText(element, text, gone) {
   const isStillInSight = sightOf(element);
   let readAgainAt = 0;
 
   function isSameText() {
     const began = performance.now();
     if (began < readAgainAt) return true;
-    const isSame = new Fingerprint(inputOf(element).text).holds(sample);
+    const now = inputOf(element).text;
+    // A text box has no clock in it, so any edit there is meant.
+    const isSame = now.startsWith(text) || (!isTextBox(articleOf(element)) && holds(now, text));
     readAgainAt = began + (performance.now() - began) / SHARE_OF_TIME;
     return isSame;
   }
@@ -40,6 +40,9 @@ export function watchText(element, sample, gone) {
   const timer = setInterval(() => isThere() || gone(), LOOK_MS);
   return () => clearInterval(timer);
 }
+
+/** @type {(text: string, earlier: string) => boolean} */
+const holds = (text, earlier) => new Fingerprint(text).holds(new Fingerprint(earlier).sample());
 
 /**
  * Gives a test of whether the article can still be seen or, where it never could, the button. The article comes first,

@@ -28,6 +28,11 @@ GONE = {
         "host.shadowRoot.textContent = 'Another story.'",
     ),
     "text box": (f"{tag()}<textarea id=article>{WORDS}</textarea>", "article.value = 'Another story.'"),
+    "one word in a text box": (
+        f"{tag()}<input id=article value='No {WORDS}'>",
+        "article.value = article.value.slice(3)",
+    ),
+    "the same template": (tag() + LONG, "article.textContent = article.textContent.replaceAll('Here', 'There')"),
     "slot": (SLOT.format(tag(), WORDS), "host.textContent = 'Another story.'"),
     "tab": (tag() + TABS, "other.checked = true"),
     "dialog": (f"<dialog id=view open>{tag()}{LONG}</dialog>", "view.close()"),

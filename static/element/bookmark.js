@@ -1,7 +1,7 @@
 // Where failures left off, kept across reloads so that the same sentences are not bought again.
-import { hashOf } from "./fingerprint.js";
+import { Fingerprint, hashOf } from "./fingerprint.js";
 
-/** @import { Fingerprint, Sample } from "./fingerprint.js" */
+/** @import { Sample } from "./fingerprint.js" */
 
 const KEY = "tts-speak";
 const PLACES_KEPT = 20;
@@ -46,11 +46,11 @@ export class Bookmark {
 
   /**
    * @param {string} name Tells a page's texts apart.
-   * @param {Fingerprint} fingerprint
+   * @param {string} text
    */
-  constructor(name, fingerprint) {
+  constructor(name, text) {
     this.#scope = hashOf(`${location.pathname} ${name}`);
-    this.#fingerprint = fingerprint;
+    this.#fingerprint = new Fingerprint(text);
   }
 
   /** The index in the text from which to go on. */
