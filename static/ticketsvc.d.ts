@@ -30,8 +30,9 @@ export type Period = "day" | "month";
 
 /** The reply of `GET /v1/allowance`: the tightest daily or monthly budget. With no budget, each field is null. */
 export interface Allowance {
-  /** In characters. */
+  /** What is left, in characters, and the whole budget. */
   remaining: number | null;
+  characters: number | null;
   budget: Budget | null;
   period: Period | null;
   /** In Unix seconds. */

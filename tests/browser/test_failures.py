@@ -242,3 +242,17 @@ def test_the_place_in_the_queue_is_reported(page, site, tmp_path):
         until(other, "wire.some(({ event }) => event === 'audio')")
         assert page.evaluate("say('My turn.')") == "finished"
     assert page.evaluate("events.queue") == [1, None]
+
+
+def test_the_allowance_is_known_before_anything_is_spent(page, site):
+    site.csp += " http://127.0.0.1:*"
+    site.claims = {"subject": "on-a-plan", "monthly_chars": 12}
+    load(page, site.url)
+    page.mouse.click(5, 5)
+    before = page.evaluate("speaker.allowance()")
+    assert (before["remaining"], before["budget"], before["period"]) == (12, "subject", "month")
+    failure = "({ period, renewsAt }) => [period, renewsAt / 1000]"
+    assert page.evaluate(f"speaker.speak('Covered. Not covered.').catch({failure})") == ["month", before["renews_at"]]
+    assert page.evaluate("speaker.allowance()")["remaining"] == 4
+    site.ticket_reply = {"ticket": "forged", "url": site.service.live_url}
+    assert page.evaluate("speaker.allowance().catch(({ code }) => code)") == "unauthorized"

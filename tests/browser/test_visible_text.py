@@ -91,7 +91,26 @@ CASES = {
     ),
     "a column": ("<p class=row style='flex-direction: column'><b>Top</b><b>Foot</b>", "Top | Foot"),
     "an ornament": ("It is <b><svg class=over></svg>very<i class=over></i></b> good.", "It is very good."),
-    "a changed price": ("Now <del>$20</del><ins>$15</ins>.", "Now $20 $15."),
+    "a changed price": (
+        "Now <del>$20</del> <b style='text-decoration: line-through'>$18</b> <ins>$15</ins>.",
+        "Now $15.",
+    ),
+    "numbered or not": (
+        "<ol start=3><li>Mix<li value=7>Bake</ol><ol style='list-style: none'><li>Plain</ol>",
+        "3. Mix | 7. Bake | Plain",
+    ),
+    "a poem": (
+        "<pre class='big wp-block-verse'>Roses are red\nViolets are blue</pre>",
+        "Roses are red | Violets are blue",
+    ),
+    "furniture": (
+        "<nav class=breadcrumbs><a href=/>Home</a> / <a href=/blog>Blog</a></nav><h1>Bread</h1>"
+        "<div class='row share-buttons'><a href=/x>Share on X</a><button>Copy</button></div><p>It takes a day."
+        "<div class=ad-slot>Advertisement</div><aside class=warning>The oven is hot.</aside>"
+        "<section id=related><h2>Related posts</h2><ul><li><a href=/a>Cake</a><li><a href=/b>Buns</a></ul></section>"
+        "<form class=newsletter><p>Get our emails.</p><input type=email value=ann><button>Join</button></form>",
+        "Bread | It takes a day. | The oven is hot.",
+    ),
     "boxes at punctuation": ("(<b class=box>Ann</b>'s <b class=box>50</b>%)", "(Ann's 50%)"),
     "a short box": ("<b class=box>Go</b>home", "Go home"),
     "other drop caps": ("<p><b class=cap>1</b>984 came.<p><b class=cap>Once</b> it did.", "1984 came. | Once it did."),

@@ -6,7 +6,8 @@ import pytest
 
 from tests.browser.scripted import FINISH, USAGE, audio, scripted_relay, segment, words
 from tests.browser.sound import heard, noise, samples_of
-from tests.browser.waiting import marked, sentences, until
+from tests.browser.waiting import load, marked, on_a_click, sentences, until
+from tests.providers.vendors import VOICE, service_on
 from tests.support.processes import wait_until
 
 TEXT = "😀 A long first one. Hi."
@@ -73,3 +74,20 @@ def test_a_rendered_answer_is_marked_while_it_grows_and_across_a_retry(page, sit
         assert page.evaluate("[...CSS.highlights.get('tts-word')][0].startContainer.parentNode.localName") == "b"
         page.evaluate("speaker.stop()")
     assert marked(page) == [[], []]
+
+
+def test_a_provider_s_words_point_at_the_markdown_and_mark_its_html(chromium_tab, site, tmp_path):
+    text = "# 😀 Rooms\n\nA **café** of 40 m² is [big](https://example.com)."
+    with service_on(tmp_path) as site.service:
+        load(chromium_tab, site.url)
+        chromium_tab.evaluate("""() => {
+            window.answer = document.body.appendChild(document.createElement("div"));
+            answer.innerHTML = "<h1>😀 Rooms</h1><p>A <b>café</b> of 40 m² is <a>big</a>.";
+            window.lit = [];
+            speaker.on("word", () => lit.push([...CSS.highlights.get("tts-word")].join()));
+            return import(`${service}/static/marking/marker.js`).then(() => {});
+        }""")
+        assert on_a_click(chromium_tab, f"say({text!r}, {{ voice: {VOICE!r}, highlight: answer }})") == "finished"
+    sliced = chromium_tab.evaluate("text => events.word.map(({ start, end }) => text.slice(start, end))", text)
+    assert {"Rooms", "café", "40"} <= set(sliced)
+    assert chromium_tab.evaluate("lit") == chromium_tab.evaluate("events.word.map(({ text }) => text)")
