@@ -14,13 +14,20 @@ const TABLE_ROLES = new Map(
   Object.entries({ table: "table", row: "tr", cell: "td", gridcell: "td", columnheader: "th", rowheader: "th" }),
 );
 const MATHML = "http://www.w3.org/1998/Math/MathML";
-/** Classes that name footnotes, heading anchors and formulas. The rest are about looks, which are settled here. */
-const TELLING_CLASS = /note|ref|cite|anchor|link|editsection|math|tex$/;
-/** A block's id and classes that may name furniture, or else a warning or a poem. */
+/** Classes that name footnotes, heading anchors, formulas and icons. The rest are about looks, which are settled here. */
+const TELLING_CLASS = /note|ref|cite|anchor|link|editsection|math|tex$|^(fa|bi|icon|lucide)-/;
+/**
+ * A block's id and classes by which the service tells furniture, and what only looks like it. The others stay here,
+ * since it would take some, such as `hidden`, to mean that the text is not shown.
+ */
 const REGION_NAME = new RegExp(
-  String.raw`ad[sv]?\b|advert|shar(e|ing)|social|related|recommend|newsletter|subscri|sign-?up|breadcrumb|pagina|pager|` +
-    "nav|menu|toc|tags|cookie|consent|comment|promo|sponsor|sidebar|widget|footer|header|masthead|skip|" +
-    "warn|verse|poe[mt]|lyric",
+  [
+    String.raw`ads?(\b|_|slot|by)|advert|sponsor|promo|cta|outbrain|taboola`,
+    "shar(e|ing)|social|add(this|toany)|related|recommend|trending|popular|yarpp|tags|comment",
+    "newsletter|subscri|sign-?up|cookie|consent",
+    "nav|menu|toc|breadcrumb|pagina|pager|sidebar|widget|header|footer",
+    "warning|caution|danger|admonition|callout|verse|poe[mt]|lyric|(entry|post)-content|article-body",
+  ].join("|"),
   "i",
 );
 /** Marks the side of an inline block, until it is known whether a space belongs there. */
@@ -38,7 +45,10 @@ const ATTRIBUTES = {
   linethickness: String,
   "aria-label": String,
   "epub:type": String,
+  itemprop: String,
   type: String,
+  disabled: String,
+  checked: String,
   start: String,
   reversed: String,
   "data-footnote-ref": () => "true",
@@ -107,7 +117,7 @@ function elementHtml(shown) {
   const { element, layout } = shown;
   if (element.localName === "br") return "<br>";
   const tag = tagOf(shown);
-  const attributes = element.matches("[aria-hidden=true], [data-tts-skip]") ? "" : attributesOf(shown);
+  const attributes = element.matches("[data-tts-skip]") ? "" : attributesOf(shown);
   const content = tag === "pre" ? escape(visibleSource(shown)) : contentOf(shown);
   const html = tag === "span" && !attributes ? content : `<${tag}${attributes}>${content}</${tag}>`;
   if (layout === "apart") return EDGE + html + EDGE;
@@ -131,7 +141,10 @@ function tagOf({ element, layout, children }) {
 function attributesOf({ element, layout, isSelected }) {
   let html = isSelected ? " data-tts-read" : "";
   if (element.matches("li[value]")) html += ` value="${/** @type {HTMLLIElement} */ (element).value}"`;
+  // Of a decoration only the class counts, which may name a tick or a cross.
+  const isDecoration = element.matches("[aria-hidden=true]");
   for (const { name, value } of element.attributes) {
+    if (isDecoration && name !== "class") continue;
     const kept = Object.hasOwn(ATTRIBUTES, name) ? ATTRIBUTES[name](value, layout === "block") : undefined;
     if (kept !== undefined) html += ` ${name}="${escape(kept).replaceAll('"', "&quot;")}"`;
   }

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.browser.waiting import result_of
+from ticketsvc.text import furniture
 from ticketsvc.text.script import sentences_of
 
 STYLES = """<style>
@@ -92,12 +93,17 @@ CASES = {
     "a column": ("<p class=row style='flex-direction: column'><b>Top</b><b>Foot</b>", "Top | Foot"),
     "an ornament": ("It is <b><svg class=over></svg>very<i class=over></i></b> good.", "It is very good."),
     "a changed price": (
-        "Now <del>$20</del> <b style='text-decoration: line-through'>$18</b> <ins>$15</ins>.",
-        "Now $15.",
+        "Now <del>$20</del> <ins>$15</ins>, or <b style='text-decoration: line-through'>$9</b> $7.",
+        "Now $15, or $7.",
     ),
     "numbered or not": (
         "<ol start=3><li>Mix<li value=7>Bake</ol><ol style='list-style: none'><li>Plain</ol>",
         "3. Mix | 7. Bake | Plain",
+    ),
+    "ticks": (
+        "<table><tr><td>Vegan<td><i class='fa fa-check' aria-hidden=true></i></table>"
+        "<ul><li><input type=checkbox disabled checked> Shop</ul>",
+        "Vegan, yes | Done: Shop",
     ),
     "a poem": (
         "<pre class='big wp-block-verse'>Roses are red\nViolets are blue</pre>",
@@ -107,7 +113,7 @@ CASES = {
         "<nav class=breadcrumbs><a href=/>Home</a> / <a href=/blog>Blog</a></nav><h1>Bread</h1>"
         "<div class='row share-buttons'><a href=/x>Share on X</a><button>Copy</button></div><p>It takes a day."
         "<div class=ad-slot>Advertisement</div><aside class=warning>The oven is hot.</aside>"
-        "<section id=related><h2>Related posts</h2><ul><li><a href=/a>Cake</a><li><a href=/b>Buns</a></ul></section>"
+        "<section class=related><h2>Related posts</h2><ul><li><a href=/a>Cake</a><li><a href=/b>Buns</a></ul></section>"
         "<form class=newsletter><p>Get our emails.</p><input type=email value=ann><button>Join</button></form>",
         "Bread | It takes a day. | The oven is hot.",
     ),
@@ -197,6 +203,11 @@ def test_an_article_that_is_named_is_read_even_if_it_is_hidden(blank):
 def test_markdown_keeps_its_lines_and_skips_hidden_text(blank):
     html = "<div id=article># Hi\n\n- one<span class=gone> secret</span>\n- two<pre>**three**</pre></div>"
     assert reduced(blank, "visibleSource", html) == "# Hi\n\n- one\n- two\n**three**\n"
+
+
+def test_the_service_gets_every_name_by_which_it_tells_furniture(blank):
+    names = " ".join([*furniture._BY_WORD, *furniture._BY_NAME, *furniture._BODY_CLASSES])
+    assert names in reduced(blank, "visibleHtml", f"<div id=article><div class='hidden {names}'>Text</div></div>")
 
 
 def test_addresses_and_styling_stay_in_the_page(blank):
