@@ -52,6 +52,7 @@ MEASURES: dict[str, Callable[[Rig], Awaitable[list[Row] | str]]] = {
     "start-up": latency.start_up,
     "page": page.size_and_cpu,
     "listening": page.listening,
+    "word-marks": page.word_marks,
     "text": text.usual,
     "hostile-text": text.hostile_texts,
 }

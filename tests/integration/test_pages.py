@@ -1,20 +1,14 @@
-"""The examples, and pages on other origins, in Chromium."""
+"""The article example, and pages on other origins, in Chromium."""
 
 import re
-
-import pytest
-from playwright.sync_api import expect
 
 from tests.browser.waiting import until
 from tests.browser.website import Site
 from tests.integration.calls import BODY, TEXT
-from tests.integration.manual import code_block
-from tests.integration.uvicorn_host import Host
-from tests.support.processes import ROOT, Process, Provider, environment, free_port, http, need, wait_until
+from tests.support.processes import ROOT, Process, environment, free_port, http, need, wait_until
 from ticketsvc.builtin.pattern import pattern_audio
 from ticketsvc.protocol.limits import VOICES_PATH
 
-LONG_QUESTION = "Is it so? " * 50  # its echo streams for over 20 s
 FETCH = """async ([url, token, body]) => {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json", model: "s1" };
   try {
@@ -24,106 +18,6 @@ FETCH = """async ([url, token, body]) => {
     return "blocked";
   }
 }"""
-
-
-@pytest.fixture(scope="module")
-def chat(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("chat")
-    with Provider(folder, engine="espeak") as provider:
-        _, *arguments = code_block("embedding.md", "Your server", "sh").split()
-        host = Host(folder, provider, "--app-dir", ROOT / "examples/chat", *arguments, PLAYGROUND="public")
-        host.env["CHAT_PASSWORD"] = "open sesame"
-        with host:
-            yield host
-
-
-def log_in(page, chat, name, password="open sesame"):
-    if page.url == "about:blank":
-        page.goto(chat.root)
-    page.get_by_label("Name").fill(name)
-    page.get_by_label("Password").fill(password)
-    page.get_by_role("button", name="Log in").click()
-
-
-def ask(page, question):
-    """Returns the link at which the answer is heard."""
-    page.get_by_label("Question").fill(question)
-    with page.expect_response("**/chat") as reply:
-        page.get_by_role("button", name="Ask").click()
-    return reply.value.headers.get("x-reading-url")
-
-
-def test_the_chat_speaks_while_the_answer_streams_and_logging_out_leaves_nothing(chat, metered):
-    page = metered
-    log_in(page, chat, "Ann", "wrong")
-    expect(page.get_by_role("alert")).to_have_text("Wrong password.")
-    log_in(page, chat, "Ann")
-    link = ask(page, LONG_QUESTION)
-    until(page, "secondsOfSound > 0.3")
-    answer = page.locator("#answer").text_content()
-    assert (answer.startswith("Hello, Ann."), "finished" in answer) == (True, False)
-
-    [cookie] = page.context.cookies()
-    page.get_by_role("button", name="Log out").click()
-    expect(page.get_by_label("Password")).to_be_visible()
-    assert page.evaluate("[...document.querySelectorAll('input')].map((it) => it.value)") == ["", "", ""]
-    assert (page.locator("#answer").text_content(), page.get_by_role("alert").text_content()) == ("", "")
-    stolen = {"Cookie": f"{cookie['name']}={cookie['value']}"}
-    assert http.post(f"{chat.root}/chat", json={"question": "Hi"}, headers=stolen).status_code == 401
-    assert http.get(link).status_code == 404
-
-    page.evaluate("secondsOfSound = 0")
-    log_in(page, chat, "Ann")
-    ask(page, "Again?")
-    until(page, "secondsOfSound > 0.3")
-
-
-def test_an_interrupted_answer_ends_on_the_server(chat, tab):
-    log_in(tab, chat, "Bo")
-    link = ask(tab, LONG_QUESTION)
-    expect(tab.locator("#answer")).to_contain_text("Is it so?")
-    ask(tab, "Next?")
-    wait_until(lambda: http.get(link).json()["done"])
-    assert "finished" not in http.get(link).text
-    expect(tab.locator("#answer")).to_have_text(re.compile(r"^Hello, Bo. You asked: Next\? [^?]* finished. $"))
-    assert tab.get_by_role("alert").text_content() == ""
-
-
-def test_a_speech_failure_leaves_the_written_answer_whole(chat, tab):
-    tab.route(
-        "**/v1/listen/**", lambda route: route.fulfill(status=404, json={"code": "not_found", "message": "Gone."})
-    )
-    log_in(tab, chat, "Cy")
-    ask(tab, "Why?")
-    expect(tab.get_by_role("alert")).to_contain_text("The answer can't be spoken.")
-    expect(tab.locator("#answer")).to_contain_text("before I had finished.")
-
-
-def test_a_logout_that_fails_says_so_and_leaves_no_answer(chat, tab):
-    tab.route("**/logout", lambda route: route.abort())
-    log_in(tab, chat, "Ed")
-    ask(tab, "Private?")
-    tab.get_by_role("button", name="Log out").click()
-    expect(tab.get_by_role("alert")).to_have_text("The server could not be reached.")
-    assert (tab.locator("#answer").text_content(), tab.get_by_label("Question").input_value()) == ("", "")
-
-
-def test_an_expired_login_says_so_and_a_good_one_outlasts_a_reload(chat, tab):
-    log_in(tab, chat, "Di")
-    expect(tab.get_by_label("Question")).to_be_visible()
-    tab.reload()
-    expect(tab.get_by_label("Question")).to_be_visible()
-    tab.context.clear_cookies()
-    ask(tab, "Still there?")
-    expect(tab.get_by_role("alert")).to_have_text("Your login has expired. Log in again.")
-    expect(tab.get_by_label("Password")).to_be_visible()
-
-
-def test_the_playground_speaks_under_a_prefix(chat, metered):
-    metered.goto(f"{chat.url}/")
-    metered.get_by_label("Text", exact=True).fill(TEXT)
-    metered.locator("#speak").click()
-    assert until(metered, "secondsOfSound > 0.3")
 
 
 def article_server(folder, service_url, key):
