@@ -83,7 +83,8 @@ async def test_the_time_that_a_listener_has_waited_counts_as_a_pause(service):
     client = await narrating(service, "One paragraph.\n\n")
     await client.read("usage")
     await asyncio.sleep(1)
-    await client.send("text", text="And another.")
+    await client.send("heard", seconds=len(client.audio) / 88_200 - 0.01)
+    await client.send("text", text="And another.\n\n")
     assert (len(texts(await client.finish())), silences(client)) == (2, [])
 
 

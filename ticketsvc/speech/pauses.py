@@ -6,6 +6,8 @@ import time
 from ticketsvc.audio.silence import leading_silence, trailing_silence
 from ticketsvc.speech.events import Samples
 
+_ROUNDING_SECONDS = 0.05  # a listener who has played everything may report a little less
+
 
 class Pauses:
     """Follows the silence that a listener has had since the last sound, and says how much a pause still lacks.
@@ -30,5 +32,5 @@ class Pauses:
         self._silence = trailing + (self._silence if trailing == samples.seconds else 0)
 
     def note_in_hand(self, seconds: float) -> None:
-        if seconds:
+        if seconds > _ROUNDING_SECONDS:
             self._runs_out_at = time.monotonic() + seconds
