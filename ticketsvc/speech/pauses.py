@@ -32,5 +32,5 @@ class Pauses:
         self._silence = trailing + (self._silence if trailing == samples.seconds else 0)
 
     def note_in_hand(self, seconds: float) -> None:
-        if seconds > _ROUNDING_SECONDS:
-            self._runs_out_at = time.monotonic() + seconds
+        now = time.monotonic()
+        self._runs_out_at = now + seconds if seconds > _ROUNDING_SECONDS else min(now, self._runs_out_at)
