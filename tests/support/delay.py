@@ -14,6 +14,8 @@ class DistantDatabase:
 
     def __init__(self, url, round_trip=0.0):
         self.round_trip = round_trip
+        self.passes = None
+        """While this is a function, a request is held back unless that is true of its bytes."""
         self.messages = []
         """The bytes that a connection sent before it was answered, for each round trip."""
         self._target = urlsplit(url)
@@ -37,6 +39,7 @@ class DistantDatabase:
 
     async def _close(self):
         self._server.close()
+        self.passes = None
         for transport in self._transports:
             transport.abort()
         await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
@@ -57,15 +60,18 @@ class DistantDatabase:
             unanswered = None
 
         await asyncio.gather(
-            self._carry(reader, far_writer, note_request), self._carry(far_reader, writer, note_answer)
+            self._carry(reader, far_writer, note_request, are_requests=True),
+            self._carry(far_reader, writer, note_answer),
         )
 
-    async def _carry(self, reader, writer, note):
+    async def _carry(self, reader, writer, note, *, are_requests=False):
         in_flight = asyncio.Queue()
 
         async def deliver():
             while (arrival := await in_flight.get())[1]:
                 await asyncio.sleep(arrival[0] - self._loop.time())
+                while are_requests and (passes := self.passes) and not passes(arrival[1]):
+                    await asyncio.sleep(0.02)
                 if not writer.is_closing():
                     writer.write(arrival[1])
             writer.close()
