@@ -22,8 +22,8 @@ NOON, DAY = calendar.timegm((2027, 2, 27, 12, 0, 0)), 86_400
 EVER = DayRange("2000-01-01", "3000-01-01")
 
 
-def spend(sql, characters, when=NOON, limits=(DAILY,), payer=ADA):
-    entry = Entry.new(payer, "ticket", "kitta/voice", characters, when)
+def spend(sql, characters, when=NOON, limits=(DAILY,), payer=ADA, voice="kitta/voice"):
+    entry = Entry.new(payer, "ticket", voice, characters, when)
     sql.write(ledger.reserve, entry, limits)
     return entry
 
@@ -36,10 +36,10 @@ def test_a_refund_goes_to_the_day_of_its_reservation_and_only_once(sql):
     refunded, kept = spend(sql, 50), spend(sql, 50)
     spend(sql, 100, NOON + DAY)
     for _ in range(2):
-        sql.write(ledger.settle, refunded, {})
-        sql.write(ledger.lower, kept, 45)
-        sql.write(ledger.settle, kept, {kept.voice: Charge(40, 20)})
-        sql.write(ledger.settle, Entry.new(ADA, None, "never reserved", 30, NOON), {})
+        sql.write(ledger.revise, refunded, Charge())
+        sql.write(ledger.revise, kept, Charge(45, None, Outcome.RESERVED))
+        sql.write(ledger.revise, kept, Charge(40, 20))
+        sql.write(ledger.revise, Entry.new(ADA, None, "never reserved", 30, NOON), Charge())
     assert by_day(sql) == by_day(sql, None) == [(40, 20), (100, 0)]
     with pytest.raises(Refusal, match="subject's daily budget of 100"):
         spend(sql, 1, NOON + DAY)
@@ -78,17 +78,15 @@ def test_months_leave_no_day_out_and_share_none(date, renews_on):
     assert after.day == min(renews_on, calendar.monthrange(after.year, after.month)[1])
 
 
-@pytest.mark.parametrize("own", [{}, {"kitta/voice": Charge(10, 5)}])
-def test_what_a_stand_in_speaks_is_its_providers(sql, own):
-    entry, charges = spend(sql, 60), own | {"piper/amy": Charge(30, 30), "fish/x": Charge().plus(8, None)}
-    for _ in range(2):
-        sql.write(ledger.settle, entry, charges)
-    rows = sql.rows("SELECT voice, characters, units, outcome FROM ledger WHERE subject = 'ada'")
-    assert {voice: Charge(*figures[:2], Outcome(figures[2])) for voice, *figures in rows} == charges
-    units = {"piper": 30, "fish": 0} | ({"kitta": 5} if own else {})
+def test_units_are_reported_by_provider(sql):
+    for voice, charge in ("kitta/a", Charge(10, 5)), ("piper/amy", Charge(30, 30)), ("fish/b", Charge().plus(8, None)):
+        sql.write(ledger.revise, spend(sql, 40, voice=voice), charge)
     usage, [top] = reports.usage(sql, "shop", None, EVER), reports.top_subjects(sql, *EVER, None, 5)
-    assert (usage["characters"], usage["segments"], usage["units_by_provider"]) == (48 if own else 38, 1, units)
-    assert top == ("ada", "shop", usage["characters"], usage["units"], 1, units)
+    units = {"kitta": 5, "piper": 30, "fish": 0}
+    assert (usage["characters"], usage["units_by_provider"], len(usage["days"])) == (48, units, 1)
+    assert top == ("ada", "shop", 48, 35, 3, units)
+    with pytest.raises(Refusal, match="52 left"):
+        spend(sql, 53)
 
 
 def test_no_late_write_brings_an_erased_subject_back(sql):
@@ -98,7 +96,7 @@ def test_no_late_write_brings_an_erased_subject_back(sql):
     sql.write(credentials.erase, "shop", "ada", [ADA.pseudonym])
     assert [sql.write(ledger.erase_subject, "shop", "ada", 2) for _ in range(3)] == [False, False, True]
 
-    sql.write(ledger.settle, entries[0], {"piper/amy": Charge(4, 4)})
+    sql.write(ledger.revise, entries[0], Charge(4, 4))
     sql.write(ledger.add_savings, savings)
     with pytest.raises(Refusal, match="erased"):
         spend(sql, 10)

@@ -2,17 +2,15 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
 
 from ticketsvc.access.claims import Claims
 from ticketsvc.access.pseudonyms import pseudonym
 from ticketsvc.billing.meter import Meter
 from ticketsvc.errors import Refusal
 from ticketsvc.store import ledger
-from ticketsvc.store.batch import Batch
 from ticketsvc.store.budgets import Budget
 from ticketsvc.store.database import WAIT_SECONDS, DatabaseOverloaded, DatabaseUnavailable, until_stored
-from ticketsvc.store.ledger import Charge, Entry, Payer, Saving
+from ticketsvc.store.ledger import Charge, Entry, Outcome, Payer, Saving
 from ticketsvc.store.periods import Period, day_of
 
 
@@ -68,18 +66,14 @@ class Account:
         self._stored_remaining = await self._reserve(entry, budgets)
         return entry
 
-    def lower(self, entry: Entry, refund: int, characters: int) -> None:
-        """Lowers a reservation by `refund`, to `characters`."""
-        self._note_refund(refund)
-        self._write(lambda batch: ledger.lower(batch, entry, characters), in_turn=True)
-
-    def settle(self, entry: Entry, refund: int, charges: dict[str, Charge]) -> None:
-        """Ends a reservation with what each voice billed, which is `refund` less than it held."""
-        self._note_refund(refund)
-        for charge in charges.values():
+    def revise(self, entry: Entry, refund: int, charge: Charge) -> None:
+        """Lowers a reserved entry by `refund`, to the charge. Any outcome but RESERVED settles it."""
+        if self._stored_remaining is not None:
+            self._stored_remaining += refund
+        if charge.outcome is not Outcome.RESERVED:
             self.meter.metrics.characters.inc(charge.characters)
             self.meter.metrics.units.inc(charge.units or 0)
-        self._write(lambda batch: ledger.settle(batch, entry, charges), in_turn=bool(refund))
+        self._write(entry, charge, is_refund=bool(refund))
 
     async def count_loss(self, voice: str, characters: int) -> bool:
         """Charges an attempt that was perhaps billed to the app and the service alone. False if they can't pay.
@@ -92,7 +86,7 @@ class Account:
             await self._reserve(entry, claims.budgets(self.meter.settings))
         except Refusal:
             return False
-        self.settle(entry, 0, {voice: Charge().plus(characters, None)})
+        self.revise(entry, 0, Charge(characters, None, Outcome.UNMETERED))
         return True
 
     async def _reserve(self, entry: Entry, budgets: list[Budget]) -> int | None:
@@ -106,7 +100,7 @@ class Account:
         except DatabaseOverloaded:
             raise
         except (DatabaseUnavailable, asyncio.CancelledError):  # it may have been committed
-            self._write(lambda batch: ledger.settle(batch, entry, {}), in_turn=True)
+            self._write(entry, Charge(), is_refund=True)
             raise
         except Refusal as refusal:
             self.meter.alerts.note_refusal(self.claims.app, refusal)
@@ -114,13 +108,9 @@ class Account:
         finally:
             self._turn.release()
 
-    def _note_refund(self, refund: int) -> None:
-        if self._stored_remaining is not None:
-            self._stored_remaining += refund
-
-    def _write(self, plan: Callable[[Batch], None], *, in_turn: bool) -> None:
+    def _write(self, entry: Entry, charge: Charge, *, is_refund: bool) -> None:
         async def write() -> None:
-            async with self._turn if in_turn else contextlib.nullcontext():
-                await until_stored(lambda: self.meter.database.write(plan))
+            async with self._turn if is_refund else contextlib.nullcontext():
+                await until_stored(lambda: self.meter.database.write(ledger.revise, entry, charge))
 
         self.meter.settling.spawn(write())

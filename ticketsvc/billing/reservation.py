@@ -1,11 +1,11 @@
 """The characters set aside for one segment, which its pieces draw on."""
 
 from ticketsvc.billing.account import Account
-from ticketsvc.store.ledger import Charge, Entry
+from ticketsvc.store.ledger import Charge, Entry, Outcome
 
 
 class Reservation:
-    """A segment is affordable or refused as a whole, and has one row in the ledger for each voice that spoke it.
+    """A segment is affordable or refused as a whole, and has one row in the ledger.
 
     Each of its characters is in one of three counts: not yet drawn by a piece, drawn, or billed. It is settled when
     only billed ones are left, and whatever leaves the counts is refunded.
@@ -15,9 +15,9 @@ class Reservation:
         self.account = account
         self.remaining = account.remaining
         """Of the tightest budget, once this was reserved."""
-        self._voice = voice.partition("|")[0]
-        self._undrawn, self._drawn, self._billed = characters, 0, 0
-        self._charges: dict[str, Charge] = {}
+        self._voice = voice
+        self._undrawn, self._drawn = characters, 0
+        self._billed = Charge()
         self._entry: Entry | None = None
         self._held = 0
 
@@ -34,12 +34,10 @@ class Reservation:
         self._undrawn -= characters
         self._drawn += characters
 
-    def charge(self, characters: int, units: int | None, voice: str | None = None) -> None:
-        """For a drawn piece that was billed, or may have been. `voice` is who spoke, if not the first choice."""
+    def charge(self, characters: int, units: int | None) -> None:
+        """For a drawn piece that was billed, or may have been."""
         self._drawn -= characters
-        self._billed += characters
-        voice = voice or self._voice
-        self._charges[voice] = self._charges.get(voice, Charge()).plus(characters, units)
+        self._billed = self._billed.plus(characters, units)
         self._update()
 
     def refund(self, characters: int) -> None:
@@ -56,10 +54,10 @@ class Reservation:
     def _update(self) -> None:
         if self._entry is None:
             return
-        needed = self._undrawn + self._drawn + self._billed
+        needed = self._undrawn + self._drawn + self._billed.characters
         refund, self._held = self._held - needed, needed
         self.account.spent -= refund
-        if needed == self._billed:
-            self.account.settle(self._entry, refund, self._charges)
+        if needed == self._billed.characters:
+            self.account.revise(self._entry, refund, self._billed)
         elif refund:
-            self.account.lower(self._entry, refund, needed)
+            self.account.revise(self._entry, refund, Charge(needed, None, Outcome.RESERVED))

@@ -55,6 +55,7 @@ class Entry(NamedTuple):
     payer: Payer
     ticket: str | None
     voice: str
+    """Its full name, PROVIDER/ID. A bare id in a row is from the time when Kitta AI was the only provider."""
     characters: int
 
     @classmethod
@@ -63,7 +64,7 @@ class Entry(NamedTuple):
 
 
 class Charge(NamedTuple):
-    """What one voice has billed."""
+    """What the provider has billed."""
 
     characters: int = 0
     units: int | None = None
@@ -88,11 +89,6 @@ class Savings:
             self.hits[day_of(now), payer] += 1
 
 
-def provider_of(voice: str) -> str:
-    """A bare id is from the time when Kitta AI was the only provider."""
-    return voice.partition("/")[0] if "/" in voice else "kitta"
-
-
 def reserve(batch: Batch, entry: Entry, budgets: Iterable[Budget]) -> Later[int | None]:
     """Takes the entry from every budget or from none. Answers what is left of the tightest."""
     payer, query = entry.payer, AllowanceQuery(budgets, day_of(entry.reserved_at))
@@ -104,7 +100,7 @@ def reserve(batch: Batch, entry: Entry, budgets: Iterable[Budget]) -> Later[int 
         *(entry.id, entry.reserved_at, payer.app, payer.subject, entry.ticket, entry.voice, entry.characters),
         *(payer.pseudonym, payer.revision, *query.parameters, entry.characters),
     )
-    _add_to_totals(batch, entry, entry.voice, entry.characters, segments=1)
+    _add_to_totals(batch, entry, Charge(entry.characters), segments=1)
 
     def outcome() -> int | None:
         if was_made():
@@ -116,34 +112,21 @@ def reserve(batch: Batch, entry: Entry, budgets: Iterable[Budget]) -> Later[int 
     return outcome
 
 
-def lower(batch: Batch, entry: Entry, characters: int) -> None:
-    """Refunds all but `characters` of a reservation. Safe to repeat."""
-    _add_to_totals(batch, entry, entry.voice, characters, replacing=True)
-    batch.change(f"UPDATE ledger SET characters = :characters WHERE {_IS_OPEN}", id=entry.id, characters=characters)
+def revise(batch: Batch, entry: Entry, charge: Charge) -> None:
+    """Lowers a reservation to the charge, and settles it unless the outcome is RESERVED.
 
-
-def settle(batch: Batch, entry: Entry, charges: dict[str, Charge]) -> None:
-    """Puts what each voice billed in place of a reservation. One that comes to nothing leaves no row.
-
-    Safe to repeat, and to call for a reservation that was never committed.
+    One that comes to nothing leaves no row. Safe to repeat, and to call for a reservation that was never committed.
     """
-    own = charges.get(entry.voice)
-    for number, voice in enumerate(sorted(charges.keys() - {entry.voice})):  # stand-ins get rows of their own
-        charge = charges[voice]
-        _add_to_totals(batch, entry, voice, charge.characters, charge.units, segments=0 if own or number else 1)
-        batch.change(
-            "INSERT INTO ledger SELECT id || :suffix, reserved_at, app, subject, ticket,"
-            f" :voice, :characters, :units, :outcome, cached FROM ledger WHERE {_IS_OPEN}",
-            **{"id": entry.id, "suffix": f"-{number}", "voice": voice, **_columns(charge)},
-        )
-    if own:
-        _add_to_totals(batch, entry, entry.voice, own.characters, own.units, replacing=True)
+    _add_to_totals(batch, entry, charge, segments=0 if charge.characters else -1, replacing=True)
+    if charge.characters:
         batch.change(
             f"UPDATE ledger SET characters = :characters, units = :units, outcome = :outcome WHERE {_IS_OPEN}",
-            **{"id": entry.id, **_columns(own)},
+            id=entry.id,
+            characters=charge.characters,
+            units=charge.units,
+            outcome=charge.outcome.value,
         )
     else:
-        _add_to_totals(batch, entry, entry.voice, 0, segments=-1, replacing=True)
         batch.change(f"DELETE FROM ledger WHERE {_IS_OPEN}", id=entry.id)
 
 
@@ -204,20 +187,7 @@ def _id_at(when: float) -> str:
     return f"{int(when * 1e6):018}"
 
 
-def _columns(charge: Charge) -> dict[str, object]:
-    return {"characters": charge.characters, "units": charge.units, "outcome": charge.outcome.value}
-
-
-def _add_to_totals(
-    batch: Batch,
-    entry: Entry,
-    voice: str,
-    characters: int,
-    units: int | None = None,
-    *,
-    segments: int = 0,
-    replacing: bool = False,
-) -> None:
+def _add_to_totals(batch: Batch, entry: Entry, charge: Charge, *, segments: int, replacing: bool = False) -> None:
     """Does so only while the entry is an open reservation. `replacing` takes off what that holds.
 
     The subject comes from the entry's row, where an erasure may have taken it off.
@@ -233,8 +203,8 @@ def _add_to_totals(
         app=payer.app,
         listener=payer.listener,
         day=day_of(entry.reserved_at),
-        provider=provider_of(voice),
-        characters=characters,
-        units=units or 0,
+        provider=entry.voice.partition("/")[0],
+        characters=charge.characters,
+        units=charge.units or 0,
         segments=segments,
     )

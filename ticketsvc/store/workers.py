@@ -9,6 +9,7 @@ import contextlib
 import functools
 import queue
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -58,6 +59,21 @@ class _Job(Generic[Work]):
             self.outcome.set_result(outcome)
 
 
+class _Trip(Generic[Work]):
+    """The jobs of one round trip."""
+
+    def __init__(self, jobs: list[_Job[Work]]) -> None:
+        self.jobs = jobs
+        self.weight = sum(job.weight for job in jobs)
+        self._began_at = time.monotonic()
+        self.ended_at: float | None = None
+        """Set by its thread, so that a busy event loop isn't taken for a slow database."""
+
+    @property
+    def seconds(self) -> float:
+        return (self.ended_at or time.monotonic()) - self._began_at
+
+
 class _ConnectionThread(threading.Thread):
     """A thread and its connection, which is opened at its first use."""
 
@@ -91,7 +107,7 @@ class _WorkQueue(Generic[Work]):
         self._clock = clock
         self._loop = asyncio.get_running_loop()
         self._idle = [_ConnectionThread(url, clock) for _ in range(connections)]
-        self._under_way: dict[_ConnectionThread, tuple[float, list[_Job[Work]]]] = {}
+        self._under_way: dict[_ConnectionThread, _Trip[Work]] = {}
         self._urgent: deque[_Job[Work]] = deque()
         self._waiting: deque[_Job[Work]] = deque()
         self._waiting_weight = 0.0
@@ -99,11 +115,11 @@ class _WorkQueue(Generic[Work]):
         self._is_failing = False
 
     def check_backlog(self, seconds: float) -> None:
-        """Refuses if the work that is waiting will take longer than that."""
-        if self._under_way:
-            oldest, _ = next(iter(self._under_way.values()))
-            trips = self._waiting_weight / _TRIP_WEIGHT / len(self._under_way)
-            if trips * max(self._trip_seconds, self._loop.time() - oldest) > seconds:
+        """Refuses if the work in hand will take longer than that. A little work is no backlog, however slow it is."""
+        if self._waiting_weight + sum(trip.weight for trip in self._under_way.values()) > _TRIP_WEIGHT / 2:
+            oldest = next(iter(self._under_way.values()))
+            trips = 1 + self._waiting_weight / _TRIP_WEIGHT / len(self._under_way)
+            if trips * max(self._trip_seconds, oldest.seconds) > seconds:
                 raise DatabaseOverloaded
 
     async def close(self) -> None:
@@ -119,7 +135,7 @@ class _WorkQueue(Generic[Work]):
     async def _submit(self, work: Work, weight: float, *, is_urgent: bool = False) -> Any:
         job = _Job(work, min(weight, _TRIP_WEIGHT), self._loop.create_future())
         if not is_urgent:
-            self.check_backlog(WAIT_SECONDS / 2)
+            self.check_backlog(LOCK_SECONDS)
         (self._urgent if is_urgent else self._waiting).append(job)
         self._waiting_weight += job.weight
         self._dispatch()
@@ -132,12 +148,12 @@ class _WorkQueue(Generic[Work]):
     def _dispatch(self) -> None:
         while self._idle and not self._has_abandoned_work() and (jobs := self._take()):
             thread = self._idle.pop()
-            self._under_way[thread] = self._loop.time(), jobs
-            thread.calls.put(functools.partial(self._run, thread, jobs))
+            trip = self._under_way[thread] = _Trip(jobs)
+            thread.calls.put(functools.partial(self._run, thread, trip))
 
     def _has_abandoned_work(self) -> bool:
         """A caller who gave up on a write may now send its undoing, which must not overtake it."""
-        return any(job.outcome.done() for _, jobs in self._under_way.values() for job in jobs)
+        return any(job.outcome.done() for trip in self._under_way.values() for job in trip.jobs)
 
     def _take(self) -> list[_Job[Work]]:
         jobs, room = [], _TRIP_WEIGHT
@@ -149,8 +165,9 @@ class _WorkQueue(Generic[Work]):
                 room -= job.weight
         return jobs
 
-    def _run(self, thread: _ConnectionThread, jobs: list[_Job[Work]]) -> None:
-        outcomes = self._attempt(thread, [job.work for job in jobs])
+    def _run(self, thread: _ConnectionThread, trip: _Trip[Work]) -> None:
+        outcomes = self._attempt(thread, [job.work for job in trip.jobs])
+        trip.ended_at = time.monotonic()
         with contextlib.suppress(RuntimeError):  # the loop closed while the database hung
             self._loop.call_soon_threadsafe(self._finish, thread, outcomes)
 
@@ -173,10 +190,10 @@ class _WorkQueue(Generic[Work]):
         return outcomes
 
     def _finish(self, thread: _ConnectionThread, outcomes: list[Any]) -> None:
-        began, jobs = self._under_way.pop(thread)
-        self._trip_seconds += (self._loop.time() - began - self._trip_seconds) / 4
+        trip = self._under_way.pop(thread)
+        self._trip_seconds += (trip.seconds - self._trip_seconds) / 4
         self._idle.append(thread)
-        for job, outcome in zip(jobs, outcomes, strict=True):
+        for job, outcome in zip(trip.jobs, outcomes, strict=True):
             job.end(outcome)
         self._dispatch()
 
