@@ -180,10 +180,6 @@ def read_plan(fields: Fields) -> Plan:
     return plan
 
 
-def read_subjects_budget(fields: Fields) -> int | None:
-    return read_plan(fields).daily_chars
-
-
 def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()
 
