@@ -1,5 +1,6 @@
 """How soon <tts-player> starts on a reading that nobody has heard, and whether it then pauses."""
 
+import asyncio
 import json
 from typing import NamedTuple
 
@@ -71,6 +72,7 @@ async def first_sound(rig: Rig) -> list[Row]:
         await page.goto(f"{service.process.url}/healthz")
 
         async def listen() -> list[_Heard]:
+            await asyncio.sleep(rig.time_scale * (_SENTENCE_SECONDS + 2))  # until the last round has left the lanes
             text = "\n\n".join(f"{text_lasting(_SENTENCE_SECONDS)}." for _ in range(100))
             reply = await service.http.post("/v1/readings", service.key, {"voice": TEST_VOICE, "text": text})
             given = {"url": json.loads(reply)["url"], "seconds": rig.size(13, quick=3)}

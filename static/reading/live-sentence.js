@@ -6,7 +6,7 @@ import { ROUNDING_SECONDS } from "../client/player.js";
 import { SAMPLE_RATE, soundsOf } from "./mp3.js";
 
 /** It begins with this much in hand, since a provider may speak no faster than it is played. */
-const HEAD_START_SECONDS = 0.15;
+const IN_HAND_SECONDS = 0.1;
 /** Running dry this often shows a provider that is slower than that. */
 const MOST_STALLS = 2;
 
@@ -77,7 +77,7 @@ export class LiveSentence {
 
   /** Hands the player what has come. Call it often. */
   follow() {
-    if (this.#isWanted && (this.isComplete || this.#received >= this.#skipped + HEAD_START_SECONDS)) {
+    if (this.#isWanted && (this.isComplete || this.#received >= this.#skipped + IN_HAND_SECONDS)) {
       this.#start ??= this.#player.duration;
       for (const sound of this.#held.splice(0)) this.#player.add(sound);
     }

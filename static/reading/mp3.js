@@ -10,7 +10,7 @@ const FRAME_SAMPLES = 1152;
 /** A frame leans on the few before it, so these are decoded again with it. */
 const CONTEXT_FRAMES = 8;
 /** Fewer aren't worth a decoder's start, and a browser may not know them for mp3. */
-const FEWEST_FRAMES = 4;
+const FEWEST_FRAMES = 2;
 
 /** Decodes one sentence as its bytes come. It does without WebCodecs, whose mp3 not every browser has. */
 class Mp3Decoder {

@@ -5,6 +5,8 @@ import { sleep } from "../client/waiting.js";
 const SECONDS_AHEAD = 30;
 // A long sentence ends beyond that for most of the time that is left to speak it in.
 const SECONDS_NOTICE = 8;
+/** A sentence that is needed now is asked for alone, or the next might overtake it and get the last free lane. */
+const HEAD_START_SECONDS = 0.25;
 const RETRY_SECONDS = [0.5, 1, 2, 4, 4];
 /** What a page sees of a service that is away. */
 const OUTAGE_CODES = ["connection_failed", "restarting"];
@@ -31,6 +33,7 @@ export class Supply {
   #outage;
   #retries = 0;
   #isResting = false;
+  #hasHeadStart = false;
   #isClosed = false;
   #reading;
   #patience;
@@ -79,6 +82,8 @@ export class Supply {
     for (let count = 0; count < atOnce && index < sentences.length; count++) {
       const startsIn = Math.max(0, timeline.startOf(index) - time);
       if (startsIn > SECONDS_NOTICE && timeline.startOf(index + 1) - time > SECONDS_AHEAD) return;
+      if (!startsIn && !this.#underWay.has(index)) this.#giveHeadStart();
+      if (startsIn && this.#hasHeadStart) return;
       this.#ask(index, (signal) => reading.speak(index, startsIn / rate, signal));
       index = reading.firstUnspoken(index + 1);
     }
@@ -118,6 +123,13 @@ export class Supply {
       if (!signal.aborted) this.#failed(/** @type {SpeechError} */ (error));
     }
     this.#underWay.delete(name);
+    this.#tell();
+  }
+
+  async #giveHeadStart() {
+    this.#hasHeadStart = true;
+    await sleep(HEAD_START_SECONDS);
+    this.#hasHeadStart = false;
     this.#tell();
   }
 
