@@ -81,6 +81,7 @@ class Listening {
         this.#cueWords();
       }
       track.add(sound);
+      this.#keepAhead();
     }
   }
 

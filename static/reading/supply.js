@@ -5,8 +5,8 @@ import { sleep } from "../client/waiting.js";
 const SECONDS_AHEAD = 30;
 // A long sentence ends beyond that for most of the time that is left to speak it in.
 const SECONDS_NOTICE = 8;
-/** A sentence that is needed now is asked for alone, or the next might overtake it and get the last free lane. */
-const HEAD_START_SECONDS = 0.25;
+/** A sentence that is needed now is asked for alone until it is heard, or for this long: the next might take its lane. */
+const HEAD_START_SECONDS = 2.5;
 const RETRY_SECONDS = [0.5, 1, 2, 4, 4];
 /** What a page sees of a service that is away. */
 const OUTAGE_CODES = ["connection_failed", "restarting"];
@@ -83,7 +83,7 @@ export class Supply {
       const startsIn = Math.max(0, timeline.startOf(index) - time);
       if (startsIn > SECONDS_NOTICE && timeline.startOf(index + 1) - time > SECONDS_AHEAD) return;
       if (!startsIn && !this.#underWay.has(index)) this.#giveHeadStart();
-      if (startsIn && this.#hasHeadStart) return;
+      if (startsIn && this.#hasHeadStart && this.#listener.isWaiting()) return;
       this.#ask(index, (signal) => reading.speak(index, startsIn / rate, signal));
       index = reading.firstUnspoken(index + 1);
     }

@@ -76,3 +76,11 @@ def test_an_ended_link_is_an_error(chromium_tab, site, service):
     start(chromium_tab, site, reading)
     assert chromium_tab.evaluate("outcome") == "not_found"
     assert chromium_tab.evaluate("events.error") == ["not_found"]
+
+
+def test_a_service_that_is_away_is_waited_for(chromium_tab, tab, site, service):
+    tab.route("**/v1/listen/**", lambda route: route.abort())
+    start(chromium_tab, site, create_reading(service, text="One is here."))
+    until(chromium_tab, "events.retry.length")
+    tab.unroute("**/v1/listen/**")
+    assert (tab.evaluate("outcome"), sentences(tab)) == ("finished", ["One is here."])
