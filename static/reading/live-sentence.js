@@ -51,7 +51,7 @@ export class LiveSentence {
   }
 
   get isSounding() {
-    return this.#start !== undefined && this.#player.running && this.time < this.#received - ROUNDING_SECONDS;
+    return this.#hasBegun && this.#player.running && this.time < this.#received - ROUNDING_SECONDS;
   }
 
   /** @returns {Outcome | undefined} */
@@ -59,8 +59,15 @@ export class LiveSentence {
     if (this.#isBroken) return "broken";
     if (this.secondsLeft <= ROUNDING_SECONDS) return "ended";
     if (this.#stalls >= MOST_STALLS) return "stuttering";
-    // Web Audio may be forbidden, or stopped as a phone's screen locks. Then a media element does better.
-    return !this.#player.running && this.#reading.sentences[this.from].seconds !== null ? "withdrawn" : undefined;
+    // Once it is stored, a clip does better, unless that would break into the sound. Web Audio may also be forbidden,
+    // or have been stopped as a phone's screen locked.
+    const isSilent = !this.#player.running || !this.#hasBegun;
+    return isSilent && this.#reading.sentences[this.from].seconds !== null ? "withdrawn" : undefined;
+  }
+
+  /** It has been heard, or is queued behind another. */
+  get #hasBegun() {
+    return Boolean(this.#start) || this.time > this.#skipped;
   }
 
   /** It is heard after whatever the player already has. */
@@ -89,7 +96,7 @@ export class LiveSentence {
     const { signal } = this.#closed;
     try {
       for await (const { samples, rate } of soundsOf(this.#reading.audioUrl(this.from, this.to), signal)) {
-        if (this.#start !== undefined && this.#player.running && !this.isSounding) this.#stalls++;
+        if (this.#hasBegun && this.#player.running && !this.isSounding) this.#stalls++;
         const unwanted = Math.max(0, Math.round((this.#skipped - this.#received) * SAMPLE_RATE));
         this.#held.push({ samples: samples.subarray(unwanted), rate });
         this.#received += samples.length / rate;

@@ -17,7 +17,8 @@ const REPEATED_SEEK_MS = 1000;
 const PRELOAD_SECONDS = 1;
 /** An outage counts as an error after the first, and is waited out until the second. Later, sound would startle. */
 const OUTAGE_SECONDS = { error: 15, patience: 120 };
-const LONGEST_TICK_SECONDS = 0.2;
+/** Nothing tells when Web Audio begins to sound, so it is looked at often. */
+const TICK_SECONDS = { live: 0.03, otherwise: 0.2 };
 
 /** Plays a reading: what is stored as clips, and a sentence that is needed before it is stored as it is spoken. */
 export class Playback {
@@ -290,7 +291,8 @@ export class Playback {
     const reading = this.#reading;
     const next = reading.wordsOf(this.index)?.find(({ at }) => at > this.offset)?.at ?? reading.sentences[this.index]?.seconds;
     const isDue = this.#output?.isSounding && next && next > this.offset;
-    const seconds = Math.min(isDue ? (next - this.offset) / this.rate : Infinity, LONGEST_TICK_SECONDS);
+    const tick = TICK_SECONDS[this.#output instanceof LiveSentence ? "live" : "otherwise"];
+    const seconds = isDue ? Math.min((next - this.offset) / this.rate, tick) : tick;
     this.#timer = setTimeout(() => this.#advance(), seconds * 1000);
   }
 }

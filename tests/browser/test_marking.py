@@ -21,7 +21,10 @@ SHOWN = [
 @pytest.fixture
 def article(tab, site, service):
     it = Article(ChromiumTab(tab), site)
-    it.show(create_reading(service, text=RECIPE.replace(f"<aside id=pull>{QUOTED}</aside>", ""), markup="html")["url"], RECIPE)
+    it.show(
+        create_reading(service, text=RECIPE.replace(f"<aside id=pull>{QUOTED}</aside>", ""), markup="html")["url"],
+        RECIPE,
+    )
     it.until("player.duration")
     it.evaluate("import(`${service}/static/marking/marker.js`).then(({ Marker }) => void (window.Marker = Marker))")
     return it

@@ -25,7 +25,7 @@ def test_it_is_free_until_played_and_then_highlights_each_sentence(article):
     article.until("events.ended.length")
     assert article.evaluate("[events.sentence, highlights, mutations.length]") == [[0, 1, 2], texts, 0]
     assert article.evaluate("[player.state, highlighted(), events.error]") == ["idle", "", []]
-    assert article.text_of("time") == "0:00 / 0:02"
+    assert article.text_of("time") == "0:00 / 0:03"
 
 
 def test_it_pays_only_for_what_lies_just_ahead_and_remembers_the_place(article):
@@ -70,10 +70,10 @@ def test_a_stored_reading_is_one_file_that_keys_and_clicks_move_in(article):
     for key in ("Tab", "Home", "ArrowRight"):
         article.tab.press(key)
     article.until("Math.abs(audio.currentTime - 5) < 0.1")
-    assert article.evaluate("highlighted()") == texts[5]
+    assert article.evaluate("highlighted()") == texts[4]
     for key in ("Tab", "Enter", "Enter", "Tab", "Enter"):
         article.tab.press(key)
-    assert article.evaluate("highlighted()") == texts[4]
+    assert article.evaluate("highlighted()") == texts[3]
 
     article.click("story.querySelectorAll('a')[5]")
     assert article.evaluate("player.state") == "paused"

@@ -48,7 +48,7 @@ def test_the_lock_screen_has_the_title_and_the_controls(article):
     )
     assert article.evaluate("highlighted()") == ferry_lines(2)[1]
     article.evaluate("actions.play()")
-    article.until_state("speaking")
+    article.until("player.state === 'speaking' && !audio.paused")
     article.evaluate("audio.pause()")  # as when headphones are pulled out
     article.until_state("paused")
     article.evaluate("player.remove()")

@@ -45,7 +45,7 @@ def test_playback_returns_by_itself_after_a_long_restart(article, fragile):
     place = ferry_lines(200).index(article.evaluate("highlighted()"))
 
     article.evaluate(SKIP.format(60))
-    article.until_state("error")
+    article.until("events.error.length")
     assert article.evaluate("[events.error, part('status').textContent]") == [["connection_failed"], AWAY]
     fragile.start()
     assert article.until("events.sentence.length > 1 && events.sentence")[:2] == [place, place + 1]

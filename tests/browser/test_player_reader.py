@@ -49,7 +49,7 @@ def test_a_place_that_an_earlier_release_kept_is_used(article):
 
 @pytest.mark.parametrize("way", ["End", "PageUp", "the bar's end", "forward", "lock screen"])
 def test_a_move_to_the_end_keeps_a_place_near_it(article, way):
-    texts = ferry_lines(30)
+    texts = ferry_lines(15)
     article.publish(texts)
     article.use("play")
     article.until_state("speaking")

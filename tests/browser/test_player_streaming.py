@@ -29,7 +29,9 @@ DECODE_BOTH_WAYS = """(async (url) => {
 @pytest.fixture(scope="module")
 def paced(tmp_path_factory):
     with (
-        Provider(tmp_path_factory.mktemp("paced"), seconds_per_char=SECONDS_PER_CHAR, pace=1, connections=20) as provider,
+        Provider(
+            tmp_path_factory.mktemp("paced"), seconds_per_char=SECONDS_PER_CHAR, pace=1, connections=20
+        ) as provider,
         Service(tmp_path_factory.mktemp("paced"), provider) as service,
         Site(service) as site,
     ):
@@ -81,7 +83,9 @@ def test_it_goes_on_from_the_same_place(article, interruption):
     article.use("play")
     article.until("player.currentTime > 0.6")
     before = article.evaluate(f"({interruption}, player.currentTime)")
-    article.evaluate("void (window.times = [], setInterval(() => player.state === 'speaking' && times.push(player.currentTime), 20))")
+    article.evaluate(
+        "void (window.times = [], setInterval(() => player.state === 'speaking' && times.push(player.currentTime), 20))"
+    )
     article.until("events.ended.length")
     assert min(article.evaluate("times")) > before - 0.06
     assert (article.evaluate("events.sentence"), spoken(reading)) == ([0], [0])

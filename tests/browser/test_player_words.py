@@ -34,7 +34,9 @@ def test_each_word_is_marked_as_it_sounds(tab, timed, reading):
     article.until("events.ended.length")
     words, sentences = article.evaluate("words"), listing(reading, "?words")["sentences"]
     assert [word["marked"].strip(".") for word in words] == ["A", "𠮷", "café", "of", "85%", "rye", "", "Add", "salt"]
-    assert article.evaluate("words.every(({ index, start, end, text }) => player.sentences[index].text.slice(start, end) === text)")
+    assert article.evaluate(
+        "words.every(({ index, start, end, text }) => player.sentences[index].text.slice(start, end) === text)"
+    )
     for word, given in zip(words, sentences[0]["words"], strict=False):
         assert word["text"] == sentences[0]["text"][given["start"] : given["end"]]
         assert word["at"] >= given["at"]
