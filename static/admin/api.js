@@ -1,6 +1,6 @@
 /** Calls the admin routes. The token stays in this module: an app that embeds the service shares the page's storage. */
 
-const PATIENCE_MS = 15_000;
+const PATIENCE_MS = 30_000;
 let token = "";
 
 /** @param {string} value */
@@ -11,19 +11,23 @@ export function setToken(value) {
 
 export class Unauthorized extends Error {}
 
-/** @param {string} name @param {Record<string, string>} [query] */
-export const read = (name, query = {}) => call(`admin/${name}?${new URLSearchParams(query)}`, {});
+/** @param {string} name @param {Record<string, string>} [query] @returns {Promise<any>} */
+export const read = async (name, query = {}) => (await call(`${name}?${new URLSearchParams(query)}`)).json();
 
-/** @param {string} name @param {object} fields */
-export const act = (name, fields) => call(`admin/${name}`, { method: "POST", body: JSON.stringify(fields) });
+/** @param {string} name @param {object} fields @returns {Promise<any>} */
+export const act = async (name, fields) => (await call(name, fields)).json();
 
-/** @param {string} path @param {RequestInit} options @returns {Promise<any>} */
-async function call(path, options) {
+/** @param {{app: string, text: string, voice?: string}} fields */
+export const fetchSpeech = async (fields) => (await call("say", fields)).blob();
+
+/** @param {string} path @param {object} [fields] */
+async function call(path, fields) {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
-  const reply = await fetch(path, { ...options, headers, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => {
-    throw new Error("The service can't be reached.");
+  const request = { method: fields ? "POST" : "GET", headers, body: JSON.stringify(fields), signal: AbortSignal.timeout(PATIENCE_MS) };
+  const reply = await fetch(`admin/${path}`, request).catch(() => {
+    throw new Error(fields ? "No answer came, so this may or may not have been done." : "The service can't be reached.");
   });
-  if (reply.ok) return reply.json();
+  if (reply.ok) return reply;
   const { message } = await reply.json().catch(() => ({})); // a proxy's error is not JSON
   throw new (reply.status === 401 ? Unauthorized : Error)(message ?? `The service answered ${reply.status}.`);
 }

@@ -52,8 +52,16 @@ export function drawChart(days, spent, budget) {
     bars.forEach((bar, index) => bar.classList.toggle("chosen", index === chosen && tallest > 0));
     describe(days[chosen], stacks[chosen]);
   }
-  bars.forEach((bar, index) => (bar.onpointerenter = () => point(days[index])));
-  chart.onkeydown = ({ key }) => point(days[chosen + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0)] ?? days[chosen]);
+  /** @param {number} by */
+  const step = (by) => point(days[chosen + by] ?? days[chosen]);
+  // A bar can be thinner than a finger, so the day follows a drag, and the buttons step it.
+  chart.onpointerdown = chart.onpointermove = ({ clientX }) => {
+    const { left, width } = plot.getBoundingClientRect();
+    point(days[Math.floor((days.length * (clientX - left)) / width)] ?? days[chosen]);
+  };
+  chart.onkeydown = ({ key }) => step({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0);
+  byId("day-before").onclick = () => step(-1);
+  byId("day-after").onclick = () => step(1);
   point(pointed);
 }
 

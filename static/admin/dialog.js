@@ -1,43 +1,57 @@
-/** The page's one dialog, which asks before each action and shows why it failed. */
+/** Asks before each action, and says how it went. Each question has a dialog of its own, so no late reply can touch another. */
 
 import { byId, make, setText } from "../playground/dom.js";
 
-const dialog = /** @type {HTMLDialogElement} */ (byId("dialog"));
-const form = /** @type {HTMLFormElement} */ (byId("dialog-form"));
-const confirmButton = /** @type {HTMLButtonElement} */ (byId("dialog-confirm"));
-byId("dialog-cancel").onclick = () => dialog.close();
+/** @typedef {{title: string, text: string, confirm: string, fields?: Node[], isDangerous?: boolean}} Question */
+
+const SLOW_MS = 700;
+
+byId("dismiss").onclick = () => (byId("outcome").hidden = true);
+
+/** Says how an action went, until it is dismissed or another has gone. @param {string} text */
+export function tell(text, { isProblem = false } = {}) {
+  byId("outcome").classList.toggle("problem", isProblem);
+  byId("outcome").hidden = false;
+  setText("outcome-text", text);
+}
 
 /**
- * @template T
- * @param {{title: string, text: string, confirm: string, fields?: Node[], isDangerous?: boolean}} question
- * @param {(values: Record<string, FormDataEntryValue>) => Promise<T>} action
- * @returns {Promise<T>} What the action gave. It never settles if the operator cancels.
+ * @param {Question} question
+ * @param {(values: Record<string, string>) => Promise<string | void>} action Gives what to tell the operator, or throws why not.
  */
 export function ask({ title, text, confirm, fields = [], isDangerous = false }, action) {
-  setText("dialog-title", title);
-  setText("dialog-text", text);
-  setText("dialog-problem", "");
-  setText("dialog-confirm", confirm);
-  confirmButton.classList.toggle("dangerous", isDangerous);
-  byId("dialog-fields").replaceChildren(...fields);
+  const problem = make("p", { className: "problem", role: "alert" });
+  const progress = make("p", { className: "hint", role: "status" });
+  const cancel = make("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
+  const submit = make("button", { className: isDangerous ? "solid dangerous" : "solid" }, confirm);
+  const buttons = make("div", { className: "buttons" }, cancel, submit);
+  const form = make("form", {}, make("h2", {}, title), make("p", {}, text), ...fields, problem, progress, buttons);
+  const dialog = make("dialog", { className: "card", ariaLabel: title, onclose: () => dialog.remove() }, form);
+  document.body.append(dialog);
   dialog.showModal();
   form.querySelector("input")?.select();
 
-  return new Promise((resolve) => {
-    form.onsubmit = async (event) => {
-      event.preventDefault();
-      confirmButton.disabled = true;
-      try {
-        const result = await action(Object.fromEntries(new FormData(form)));
-        dialog.close();
-        resolve(result);
-      } catch (error) {
-        setText("dialog-problem", /** @type {Error} */ (error).message);
-      } finally {
-        confirmButton.disabled = false;
-      }
-    };
-  });
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    // A request that has gone out can't be called back, so nothing may offer to cancel it.
+    cancel.textContent = "Close";
+    submit.disabled = true;
+    problem.textContent = "";
+    const slow = setTimeout(() => (progress.textContent = "Sent, and waiting for the answer. Closing this won't undo it."), SLOW_MS);
+    try {
+      const outcome = await action(/** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form))));
+      dialog.close();
+      if (outcome) tell(outcome);
+    } catch (error) {
+      const { message } = /** @type {Error} */ (error);
+      if (dialog.open) problem.textContent = message;
+      else tell(`${title} · ${message}`, { isProblem: true });
+    } finally {
+      clearTimeout(slow);
+      progress.textContent = "";
+      submit.disabled = false;
+    }
+  };
 }
 
 /** @param {string} label @param {Partial<HTMLInputElement>} properties */
@@ -46,8 +60,9 @@ export function textField(label, properties) {
   return make("label", {}, label, make("input", { ...plain, ...properties }));
 }
 
-/** @param {string} label @param {string} name @param {string[]} choices */
+/** Where there are several choices, none is made for the operator. @param {string} label @param {string} name @param {string[]} choices */
 export function choiceField(label, name, choices) {
   const options = choices.map((choice) => new Option(choice));
+  if (choices.length > 1) options.unshift(new Option("Choose…", ""));
   return make("label", {}, label, make("select", { className: "field", name, required: true }, ...options));
 }

@@ -19,7 +19,7 @@ export class Feed {
 
   /**
    * @param {string} name @param {number} seconds between one reply and the next request
-   * @param {(reply: any) => void} show @param {() => Record<string, string>} [query]
+   * @param {(reply: any, asked: Record<string, string>) => void} show @param {() => Record<string, string>} [query]
    */
   constructor(name, seconds, show, query = () => ({})) {
     this.#name = name;
@@ -31,7 +31,8 @@ export class Feed {
 
   async refresh() {
     const request = ++this.#latest;
-    const reply = await read(this.#name, this.#query()).catch((error) => error);
+    const asked = this.#query();
+    const reply = await read(this.#name, asked).catch((error) => error);
     if (request !== this.#latest) return;
     clearTimeout(this.#timer);
     if (reply instanceof Unauthorized) return location.reload(); // the token has been changed
@@ -40,9 +41,9 @@ export class Feed {
 
     this.problem = reply instanceof Error ? `These figures are out of date. ${reply.message}` : "";
     setText("problem", feeds.find((feed) => feed.problem)?.problem ?? "");
-    if (!this.problem && JSON.stringify(reply) !== this.#shown) {
-      this.#shown = JSON.stringify(reply);
-      this.#show(reply);
+    if (!this.problem && JSON.stringify([asked, reply]) !== this.#shown) {
+      this.#shown = JSON.stringify([asked, reply]);
+      this.#show(reply, asked);
     }
   }
 }

@@ -1,21 +1,38 @@
 /** What the instance that answered is doing now. */
 
-/** @import { Lanes, Live } from "./types.js" */
+/** @import { Lanes, Live, Provider } from "./types.js" */
 
-import { counted, make, setText } from "../playground/dom.js";
-import { revokeSubject } from "./actions.js";
-import { fill, row, rowButton, utc } from "./rows.js";
+import { byId, counted, make, setText } from "../playground/dom.js";
+import { subjectButtons } from "./actions.js";
+import { fill, row, showAlerts, utc } from "./rows.js";
 
 const MOST_DOTS = 16;
 
 /** @param {Live} live */
-export function showLive({ sessions, audience, queue, subjects, lanes, faults }) {
+export function showLive({ sessions, listeners, queue, subjects, subject_count, providers, faults }) {
   setText("session-count", counted(sessions));
-  setText("audience-count", counted(audience));
+  setText("listener-count", counted(listeners));
   setText("queue-count", counted(queue));
-  fill("lanes", lanes.map(lanesRow));
-  fill("sessions", subjects.map(sessionsRow));
+  byId("lanes").replaceChildren(...providers.flatMap(lanesOf));
+  showAlerts("provider-alerts", providers.flatMap(alertOn));
+  const unlisted = subject_count - subjects.length;
+  fill("sessions", subjects.map(sessionsRow), unlisted ? `And ${counted(unlisted)} more.` : "");
   fill("faults", faults.map(faultRow));
+}
+
+/** @param {Provider} provider */
+function alertOn({ name, outage, stand_in }) {
+  const sentences = [outage && `${name} is down: ${outage}.`, stand_in && `${stand_in} is speaking in place of ${name}.`];
+  return outage || stand_in ? { text: sentences.filter(Boolean).join(" "), isGrave: !stand_in } : [];
+}
+
+/** @param {Provider} provider */
+function lanesOf({ name, outage, stand_in, lanes }) {
+  const badges = [
+    outage ? make("span", { className: "badge failed" }, "Down") : "",
+    stand_in ? make("span", { className: "badge preparing" }, `${stand_in} stands in`) : "",
+  ];
+  return [make("h3", {}, `Lanes of ${name}`, ...badges), make("ul", { className: "listing" }, ...lanes.map(lanesRow))];
 }
 
 /** @param {Lanes} lanes */
@@ -32,13 +49,12 @@ function lanesRow({ name, busy, open, limit }) {
 function sessionsRow({ app, subject, sessions }) {
   const detail = `${app} · ${counted(sessions)} open`;
   if (subject === null) return row({ name: "No subject", detail });
-  const button = rowButton("Revoke", `${subject} of ${app}`, () => revokeSubject(app, subject));
-  return row({ name: subject, detail, button });
+  return row({ name: subject, detail, buttons: subjectButtons(app, subject) });
 }
 
 /** @param {Live["faults"][number]} fault */
-function faultRow({ at, route, key, detail, code }) {
+function faultRow({ at, provider, lanes, detail, code }) {
   const when = utc(at, { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", second: "2-digit" });
   const name = `${detail[0].toUpperCase()}${detail.slice(1)}${code ? ` (${code})` : ""}`;
-  return row({ name, detail: `${when} UTC · ${route}, key ${key}` });
+  return row({ name, detail: `${when} UTC · ${provider} · ${lanes}` });
 }

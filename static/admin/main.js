@@ -1,20 +1,36 @@
 /** Signs the operator in, and starts the page's feeds. */
 
+/** @import { Spending } from "./types.js" */
+
 import { byId, chosen, inputById, setText } from "../playground/dom.js";
-import { createKey } from "./actions.js";
+import { createKey, endNamedSubject } from "./actions.js";
 import { read, setToken } from "./api.js";
+import { showBudgets } from "./budgets.js";
 import { Feed, refreshAll } from "./feeds.js";
 import { showLive } from "./live.js";
-import { showReadings, showSpending, showSubjects } from "./spending.js";
+import { followPronunciations, offerPronouncingApps } from "./pronunciations.js";
+import { followReadings } from "./readings.js";
+import { showSpending, showSubjects } from "./spending.js";
+
+/** @param {Spending} spending */
+function showApps(spending) {
+  const apps = spending.apps.map(({ app }) => app);
+  showBudgets(spending);
+  showSpending(spending);
+  offerPronouncingApps(apps);
+  byId("other-subject").hidden = !apps.length;
+  byId("revoke-other").onclick = () => endNamedSubject("revoke-subject", apps);
+  byId("erase-other").onclick = () => endNamedSubject("erase-subject", apps);
+}
 
 async function openDashboard() {
   new Feed("live", 2, showLive);
-  const spending = new Feed("spending", 5, showSpending, () => ({ days: chosen("days") }));
+  const spending = new Feed("spending", 5, showApps, () => ({ days: chosen("days") }));
   const subjects = new Feed("subjects", 30, showSubjects, () => ({ days: chosen("subject-days") }));
-  const readings = new Feed("readings", 30, showReadings, () => ({ find: inputById("find-reading").value }));
+  followReadings();
+  followPronunciations();
   for (const choice of document.getElementsByName("days")) choice.onchange = () => spending.refresh();
   for (const choice of document.getElementsByName("subject-days")) choice.onchange = () => subjects.refresh();
-  byId("find-reading").oninput = () => readings.refresh();
   byId("new-key").onclick = createKey;
   byId("sign-out").onclick = () => location.reload();
   document.onvisibilitychange = () => document.hidden || refreshAll();

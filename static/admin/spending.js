@@ -1,106 +1,70 @@
-/** The figures that come from the database: totals, the chart, apps, keys, subjects and readings. */
+/** What was spent and saved: in all, by day, by provider and by subject. And the keys that can spend. */
 
-/** @import { Reading, Spending, Standing, Subjects } from "./types.js" */
+/** @import { ProviderSpending, Spending, Subjects } from "./types.js" */
 
-import { byId, counted, make, setText } from "../playground/dom.js";
-import { revokeKey, revokeNamedSubject, revokeReading, revokeSubject, setBudget } from "./actions.js";
+import { counted, setText } from "../playground/dom.js";
+import { revokeKey, subjectButtons } from "./actions.js";
 import { drawChart } from "./chart.js";
-import { fill, meter, money, row, rowButton, utc } from "./rows.js";
-
-const PLAYGROUND = "playground";
+import { fill, money, offerApps, row, rowButton, utc } from "./rows.js";
 
 /** @param {Spending} spending */
 export function showSpending(spending) {
-  const { apps, keys } = spending;
-  const names = apps.map(({ app }) => app);
+  const { days, providers, keys, currency } = spending;
   showTotals(spending);
-  showChart(spending, names);
-  fill("apps", [...apps].sort((one, other) => other.spent - one.spent).map(appRow));
+  showChart(spending);
+  setText("providers-period", `${days.length} days`);
+  fill("providers", providers.map((provider) => providerRow(provider, currency)));
   fill("keys", keys.map(keyRow));
-  byId("revoke-other").hidden = !names.length;
-  byId("revoke-other").onclick = () => revokeNamedSubject(names);
 }
 
 /** @param {Spending} spending */
-function showTotals({ days, spent, saved, service, price }) {
-  setText("today", counted(service.spent));
-  setText("today-detail", service.budget === null ? "The service has no budget" : shareOf(service));
-  byId("today-meter").replaceChildren(meter({ ...service, app: "the service" }) ?? "");
+function showTotals({ days, saved, providers, currency }) {
+  const characters = providers.reduce((sum, provider) => sum + provider.characters, 0);
+  const cost = providers.reduce((sum, provider) => sum + (provider.cost ?? 0), 0);
+  const isPriced = providers.some(({ price }) => price !== null);
+  const unpriced = providers.filter(({ price, units }) => price === null && units).map(({ name }) => name);
+  const leftOut = unpriced.length ? `. No price for ${unpriced.join(", ")}` : "";
+  setText("spent", isPriced ? money(cost, currency) : counted(characters));
+  setText("spent-detail", isPriced ? `${counted(characters)} characters in ${days.length} days${leftOut}` : `characters in ${days.length} days`);
 
-  const characters = spent.reduce((sum, day) => sum + day.characters, 0);
-  const units = spent.reduce((sum, day) => sum + day.units, 0);
-  const period = `in ${days.length} days`;
-  setText("spent", price ? money(units, price) : counted(characters));
-  setText("spent-detail", price ? `${counted(characters)} characters ${period}` : `characters ${period}`);
-
-  for (const [id, count] of Object.entries({ cache: saved.cache, reused: saved.readings })) {
-    // What was never sent has no units, so it is priced as the period's other speech was.
-    const worth = price && units ? money((count * units) / characters, price) : "";
-    setText(id, worth ? `≈ ${worth}` : counted(count));
-    setText(`${id}-detail`, worth ? `${counted(count)} characters ${period}` : `characters ${period}`);
-  }
+  // What was never sent has no units, so it is priced as the period's other speech was.
+  const free = saved.cache + saved.readings;
+  setText("saved", cost && characters ? `≈ ${money((free * cost) / characters, currency)}` : counted(free));
+  setText("saved-detail", `${counted(saved.cache)} characters by the cache, ${counted(saved.readings)} by readings`);
 }
 
-/** @param {Spending} spending @param {string[]} names */
-function showChart({ days, spent, service, apps }, names) {
-  const select = /** @type {HTMLSelectElement} */ (byId("chart-app"));
-  if (String([...select.options].map(({ value }) => value)) !== String(["", ...names])) {
-    const options = names.map((name) => new Option(name, name, false, name === select.value));
-    select.replaceChildren(new Option("All apps", ""), ...options);
-  }
+/** @param {Spending} spending */
+function showChart({ days, spent, service, apps }) {
+  const select = offerApps("chart-app", apps.map(({ app }) => app), "All apps");
   const draw = () => {
-    const budget = (select.value ? apps.find(({ app }) => app === select.value) : service)?.budget ?? null;
+    const budget = (select.value ? apps.find(({ app }) => app === select.value) : service)?.day.budget ?? null;
     drawChart(days, select.value ? spent.filter(({ app }) => app === select.value) : spent, budget);
   };
   select.onchange = draw;
   draw();
 }
 
-/** @param {Standing} standing */
-function shareOf({ budget, spent }) {
-  if (budget === null) return "No budget of its own";
-  return budget ? `${Math.floor((100 * spent) / budget)}% of ${counted(budget)} a day` : "Stopped by a budget of 0";
-}
-
-/** @param {Standing} standing */
-function appRow(standing) {
-  const { app, spent } = standing;
-  const button =
-    app === PLAYGROUND
-      ? make("span", { className: "hint setting", title: "TICKETSVC_PLAYGROUND_DAILY_CHARS" }, "By a setting")
-      : rowButton("Set budget", `of ${app}`, () => setBudget(standing));
-  return row({ name: app, detail: shareOf(standing), value: counted(spent), button, below: meter(standing) });
+/** @param {ProviderSpending} provider @param {string} currency */
+function providerRow({ name, unit, price, units, cost }, currency) {
+  const detail = `${counted(units)} ${unit}${price === null ? ", with no price set" : ` at ${money(price, currency)} a million`}`;
+  return row({ name, detail, value: cost === null ? "" : money(cost, currency) });
 }
 
 /** @param {Spending["keys"][number]} key */
 function keyRow(key) {
   const detail = `tsk_${key.id}_… · ${utc(key.created_at, { dateStyle: "medium" })}`;
-  return row({ name: key.app, detail, button: rowButton("Revoke", `key ${key.id}`, () => revokeKey(key)) });
+  return row({ name: key.app, detail, buttons: [rowButton("Revoke", `key ${key.id}`, () => revokeKey(key))] });
 }
 
 /** @param {Subjects} reply */
-export function showSubjects({ subjects, price }) {
-  const rows = subjects.map(({ subject, app, characters, units }) =>
+export function showSubjects({ subjects, has_more, currency }) {
+  const rows = subjects.map(({ subject, app, characters, cost }) =>
     row({
       name: subject,
-      detail: price ? `${app} · ${money(units, price)}` : app,
+      detail: cost === null ? app : `${app} · ${money(cost, currency)}`,
       value: counted(characters),
-      button: rowButton("Revoke", `${subject} of ${app}`, () => revokeSubject(app, subject)),
+      buttons: subjectButtons(app, subject),
     }),
   );
-  fill("subjects", rows);
-}
-
-/** @param {Reading[]} readings */
-export function showReadings(readings) {
-  const rows = readings.map((reading) => {
-    const { id, app, subject, title, characters, paid, expires_at } = reading;
-    const size = `${counted(characters)} characters, ${counted(paid)} paid for`;
-    return row({
-      name: title ?? id,
-      detail: `${app} · ${size} · until ${utc(expires_at, { dateStyle: "medium" })}${subject ? ` · for ${subject}` : ""}`,
-      button: rowButton("Revoke", `reading ${title ?? id}`, () => revokeReading(reading)),
-    });
-  });
-  fill("readings", rows);
+  fill("subjects", rows, has_more ? "More have spent less. To list them, run: ticketsvc usage --top 1000" : "");
 }

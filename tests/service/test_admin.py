@@ -9,7 +9,7 @@ from tests.integration.calls import TEXT, tts
 from tests.support.processes import http, wait_until
 from tests.support.relay import connect, session
 from ticketsvc.protocol.limits import TEST_VOICE
-from ticketsvc.store.schema import transaction
+from ticketsvc.store.schema import opened
 from ticketsvc.web.admin.routes import admin_routes
 
 TOKEN = "canary-admin-token-0123456789abcdef"
@@ -68,25 +68,33 @@ def test_the_figures_agree_with_what_was_spoken(launch, database_url):
     wait_until(lambda: read(service, "spending")["saved"] == {"cache": len(TEXT), "readings": 10})
 
     spending = read(service, "spending", days=7)
-    assert (len(spending["days"]), spending["price"]) == (7, {"per_million_units": 12.5, "currency": "EUR"})
+    assert (len(spending["days"]), spending["currency"]) == (7, "EUR")
+    [kitta] = spending["providers"]
+    assert (kitta["price"], kitta["cost"]) == (12.5, pytest.approx(service.usage()["units"] * 12.5 / 1e6))
     assert [(day["day"], day["characters"]) for day in spending["spent"]] == [(spending["days"][-1], 20)]
-    assert spending["service"] == {"app": "*", "budget": 1_000_000, "spent": 20}
+    assert spending["service"] == {
+        "app": "*",
+        "day": {"budget": 1_000_000, "spent": 20},
+        "month": {"budget": None, "spent": 20},
+    }
     assert [key.keys() for key in spending["keys"]] == [{"id", "app", "created_at"}]
     subjects = read(service, "subjects")["subjects"]
     assert [(each["subject"], each["characters"]) for each in subjects] == [("ada", 12), ("bob", 3)]
-    found = [len(read(service, "readings", find=find)) for find in ("", " 0% off", reading.json()["id"], "5_%", "\0")]
-    assert found == [1, 1, 1, 0, 0]
+    found = [read(service, "readings", search=it)["readings"] for it in (" 0% off", reading.json()["id"], "5_%")]
+    assert [[(each["paid"], each["spoken_characters"]) for each in it] for it in found] == [[(5, 5)], [(5, 5)], []]
+    assert found[0][0]["cost"] == pytest.approx(kitta["cost"] * 5 / 20)
 
 
 def test_an_app_with_no_key_is_listed_on_a_day_when_it_is_silent(service):
-    with transaction(f"sqlite:///{service.folder}/ticketsvc.db") as sql:
-        sql.change("INSERT INTO daily_totals VALUES ('', 'embedded', '2020-01-01', 9, 9, 1, 0)")
-    assert {"app": "embedded", "budget": None, "spent": 0} in read(service, "spending")["apps"]
+    with opened(f"sqlite:///{service.folder}/ticketsvc.db") as sql:
+        sql.change("INSERT INTO daily_totals VALUES ('', 'embedded', '2020-01-01', 'kitta', 9, 9, 1, 0)")
+    idle = {"budget": None, "spent": 0}
+    assert {"app": "embedded", "day": idle, "month": idle} in read(service, "spending")["apps"]
 
 
 def test_a_title_is_found_in_any_case_and_script(service):
     service.request("POST", "/v1/readings", json={"voice": TEST_VOICE, "text": "Hi.", "title": "Über Москва"})
-    assert [each["title"] for each in read(service, "readings", find="über москва")] == ["Über Москва"]
+    assert [each["title"] for each in read(service, "readings", search="über москва")["readings"]] == ["Über Москва"]
 
 
 async def test_live_figures_show_sessions_lanes_the_queue_and_faults(launch):
@@ -97,7 +105,7 @@ async def test_live_figures_show_sessions_lanes_the_queue_and_faults(launch):
 
     def busy():
         live = read(service, "live")
-        return live["lanes"][0]["busy"] == 1 and live["queue"] and live
+        return live["providers"][0]["lanes"][0]["busy"] == 1 and live["queue"] and live
 
     live = await asyncio.to_thread(wait_until, busy)
     assert [(each["subject"], each["sessions"]) for each in live["subjects"]] == [("ada", 2), ("bob", 1)]
@@ -106,29 +114,33 @@ async def test_live_figures_show_sessions_lanes_the_queue_and_faults(launch):
 
 async def test_each_action_takes_hold_and_is_logged(service):
     key = act(service, "create-key", app=" blog ").json()["key"]
-    act(service, "set-budget", app="blog", daily_chars="1,000").raise_for_status()
+    act(service, "set-budgets", app="blog", daily_chars="1,000", monthly_chars="unlimited").raise_for_status()
     assert tts(service, key, text="x" * 1_001).status_code == 402
 
     by_key, by_subject = await connect(service, key), await session(service, subject=" eve")
     for client in by_key, by_subject:
         await client.read("authenticated")
     act(service, "revoke-key", id=key.split("_")[1]).raise_for_status()
-    act(service, "revoke-subject", app="shop", subject=" eve").raise_for_status()
+    assert act(service, "revoke-subject", app="shop", subject=" eve").json()["sessions"] == 1
     await asyncio.wait_for(asyncio.gather(by_key.read(), by_subject.read()), 5)
     assert by_key.error == by_subject.error == "unauthorized"
 
     reading = service.request("POST", "/v1/readings", json={"voice": TEST_VOICE, "text": TEXT}).json()
-    assert [act(service, "revoke-reading", app="shop", id=reading["id"]).status_code for _ in range(2)] == [200, 404]
+    assert [act(service, "delete-reading", app="shop", id=reading["id"]).status_code for _ in range(2)] == [200, 404]
     assert http.get(reading["url"]).status_code == 404
-    assert (service.log.count("admin_action"), key in service.log) == (5, False)
+    act(service, "erase-subject", app="shop", subject="forget-me").raise_for_status()
+    assert (service.log.count("admin_action"), key in service.log, "forget-me" in service.log) == (6, False, False)
 
 
 @pytest.mark.parametrize(
     ("name", "fields", "cause"),
     [
-        ("set-budget", {"app": "shop"}, "whole number"),
-        ("set-budget", {"app": "shop", "daily_chars": "5.000"}, "whole number"),
-        ("set-budget", {"app": "playground", "daily_chars": 5}, "taken"),
+        ("set-budgets", {"app": "shop"}, "whole number"),
+        ("set-budgets", {"app": "shop", "daily_chars": "5.000"}, "whole number"),
+        ("set-budgets", {"app": "shop", "daily_chars": "5", "monthly_chars": "-1"}, "monthly budget must be"),
+        ("change-pronunciation", {"app": "shop", "add": [{"text": "a", "say": "?"}]}, "a letter or a digit"),
+        ("say", {"app": "shop", "text": " "}, "white space"),
+        ("set-budgets", {"app": "playground", "daily_chars": 5}, "taken"),
         ("create-key", {"app": "my app"}, "letters"),
         ("revoke-key", {"id": "nothing"}, "No key"),
         ("revoke-subject", {"app": "shop"}, "subject is required"),

@@ -1,24 +1,37 @@
 """What the operator can do from the admin page. Each action is logged, and holds on every instance."""
 
+import datetime
+
 from ticketsvc.access.claims import read_subject
 from ticketsvc.config import values
 from ticketsvc.errors import SetupError, invalid
 from ticketsvc.protocol.fields import Fields, required
 from ticketsvc.runtime import Runtime
-from ticketsvc.store import budgets, credentials
-from ticketsvc.store.periods import Period
+from ticketsvc.store import budgets, credentials, reports
+from ticketsvc.store.batch import Batch
+from ticketsvc.store.periods import DayRange, Period
 from ticketsvc.store.readings import no_such_reading
 from ticketsvc.telemetry import logs
+from ticketsvc.web import tickets
+
+_EVERY_DAY = DayRange(str(datetime.date.min), str(datetime.date.max))
 
 
-async def set_budget(runtime: Runtime, fields: Fields) -> object:
-    app = _read_own_app(fields)
-    try:
-        budget = values.budget(fields.values.get("daily_chars"))
-    except ValueError as error:
-        raise invalid(f"A budget must be {error}.") from None
-    await runtime.database.write(budgets.set_for_app, app, Period.DAY, budget)
-    logs.info("admin_action", action="set_budget", app=app, daily_chars=budget)
+async def set_budgets(runtime: Runtime, fields: Fields) -> object:
+    app, wanted = _read_own_app(fields), {period: _read_budget(fields, period) for period in Period}
+
+    def set_both(batch: Batch) -> None:
+        for period, characters in wanted.items():
+            budgets.set_for_app(batch, app, period, characters)
+
+    await runtime.database.write(set_both)
+    logs.info(
+        "admin_action",
+        action="set_budgets",
+        app=app,
+        daily_chars=wanted[Period.DAY],
+        monthly_chars=wanted[Period.MONTH],
+    )
     return {}
 
 
@@ -39,17 +52,39 @@ async def revoke_key(runtime: Runtime, fields: Fields) -> object:
 
 async def revoke_subject(runtime: Runtime, fields: Fields) -> object:
     app, subject = required(fields.identifier("app"), "app"), required(read_subject(fields), "subject")
-    await runtime.gate.revoker.revoke_subject(app, subject)
+    ended = await runtime.gate.revoker.revoke_subject(app, subject)
     logs.info("admin_action", action="revoke_subject", app=app, subject=subject)
-    return {}
+    return {**ended._asdict(), "apps": await _apps_of(runtime, subject)}
 
 
-async def revoke_reading(runtime: Runtime, fields: Fields) -> object:
+async def erase_subject(runtime: Runtime, fields: Fields) -> object:
+    """The log is not told whom."""
+    app, subject = required(fields.identifier("app"), "app"), required(read_subject(fields), "subject")
+    apps = await _apps_of(runtime, subject)
+    ended = await tickets.erase(runtime, app, subject)
+    logs.info("admin_action", action="erase_subject", app=app)
+    return {**ended._asdict(), "apps": apps}
+
+
+async def delete_reading(runtime: Runtime, fields: Fields) -> object:
     app, reading_id = required(fields.identifier("app"), "app"), required(fields.identifier("id"), "id")
     if not await runtime.readings.delete(app, reading_id):
         raise no_such_reading()
-    logs.info("admin_action", action="revoke_reading", app=app, id=reading_id)
+    logs.info("admin_action", action="delete_reading", app=app, id=reading_id)
     return {}
+
+
+async def _apps_of(runtime: Runtime, subject: str) -> list[str]:
+    """Those in which it has spoken, so that a mistyped subject or a wrong app doesn't pass for a success."""
+    usage = await runtime.database.report(reports.usage, None, subject, _EVERY_DAY)
+    return sorted({day["app"] for day in usage["days"]})
+
+
+def _read_budget(fields: Fields, period: Period) -> int | None:
+    try:
+        return values.budget(fields.values.get(f"{period.adjective}_chars"))
+    except ValueError as error:
+        raise invalid(f"The {period.adjective} budget must be {error}.") from None
 
 
 def _read_own_app(fields: Fields) -> str:
