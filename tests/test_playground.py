@@ -9,7 +9,6 @@ import pytest
 
 from tests.support.processes import Demo, Provider, Service, http
 from tests.support.relay import connect
-from ticketsvc.builtin.pattern import pattern_audio
 from ticketsvc.builtin.voices import OTHER_VOICE, PERSONAL_VOICE
 from ticketsvc.protocol.limits import TEST_VOICE
 from ticketsvc.web.samples import BOUND_SAMPLES, SAMPLES
@@ -141,11 +140,12 @@ def test_all_visitors_share_a_cap_that_leaves_apps_alone(tmp_path, provider):
 
 @pytest.mark.parametrize("sample", BOUND_SAMPLES.values(), ids=BOUND_SAMPLES)
 async def test_a_sample_is_paid_for_once_by_all_visitors(public, provider, sample):
-    billed = len(provider.stats()["billed"])
+    before, heard = len(provider.stats()["billed"]), set()
     for address in ("192.0.2.10", "192.0.2.11"):
         client = await connect(public, ask(public, address, sample=sample.id).json()["ticket"], origin=public.url)
-        assert (await client.speak(sample.text)).audio == pattern_audio(sample.text)
-    assert len(provider.stats()["billed"]) == billed + 1
+        heard.add(bytes((await client.speak(sample.text)).audio))
+    billed = sum(each["characters"] for each in provider.stats()["billed"][before:])
+    assert (len(heard), billed) == (1, pytest.approx(len(sample.text), abs=2))  # pieces drop the spaces between them
     assert speak(public, "192.0.2.10", "Something else.", sample=sample.id) == 403
 
 

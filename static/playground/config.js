@@ -9,7 +9,7 @@
  * @property {boolean} hasAdminPage
  * @property {string[]} providers Their names, in order.
  * @property {{ name: string, url: string } | null} kitta Its name among the providers and its socket, if it is one of them.
- * @property {import("./voices.js").Voice | null} defaultVoice
+ * @property {import("./voices.js").Voice & { first: string } | null} defaultVoice
  * @property {Sample[]} samples
  * @property {{ relay: number, direct: number, article: number }} maxChars
  */

@@ -1,4 +1,4 @@
-import { byId, counted, make } from "./dom.js";
+import { byId, counted, howMany, make } from "./dom.js";
 import { withoutKeys } from "./service.js";
 
 /** @import { Frame, SpeakerEvents } from "../ticketsvc.js" */
@@ -14,7 +14,8 @@ const isPlain = (value) => value !== undefined && typeof value !== "object";
 function describe(frame) {
   if (frame.event === "auth") return "token: [hidden]";
   if (frame.event === "text") return `${counted([...frame.text].length)} characters`;
-  if (frame.event === "segment") return `${frame.sentences.length} ${frame.sentences.length === 1 ? "sentence" : "sentences"}`;
+  if (frame.event === "segment") return howMany(frame.sentences.length, "sentence");
+  if (frame.event === "words") return howMany(frame.words.length, "word");
   const fields = Object.entries(frame.request ?? frame).filter(([name, value]) => isPlain(value) && !LEFT_OUT.includes(name));
   return withoutKeys(fields.map(([name, value]) => `${name}: ${value}`).join(", "));
 }
@@ -44,7 +45,7 @@ export class EventLog {
     const detail = /** @type {Element} */ (log.lastElementChild?.lastElementChild);
     if (frame.event === "audio") {
       audio.bytes += frame.data.length;
-      detail.textContent = `${counted(++audio.frames)} ${audio.frames > 1 ? "frames" : "frame"}, ${counted(audio.bytes)} bytes`;
+      detail.textContent = `${howMany(++audio.frames, "frame")}, ${counted(audio.bytes)} bytes`;
     } else detail.textContent = describe(frame);
     if (log.childElementCount > MOST_ROWS) log.firstElementChild?.remove();
     if (following) log.scrollTop = log.scrollHeight;

@@ -29,6 +29,14 @@ const languagesOf = (voice) => [...new Set([voice.primaryLanguage, ...(voice.lan
 export const providerOf = ({ provider, voiceId }) =>
   provider ?? config.providers.find((name) => voiceId.startsWith(`${name}/`)) ?? config.providers[0];
 
+/** A default voice that has stand-ins is in no list. A visitor may use it if its first voice is. @param {Voice[]} listed */
+function unlistedDefault(listed) {
+  const { defaultVoice } = config;
+  if (!defaultVoice || listed.some(({ voiceId }) => voiceId === defaultVoice.voiceId)) return [];
+  const first = listed.find(({ voiceId }) => voiceId === defaultVoice.first);
+  return first || config.mode === "private" ? [{ ...first, ...defaultVoice }] : [];
+}
+
 /** Lets "espanol" find "Español". @param {string} text */
 const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
@@ -88,11 +96,11 @@ export class VoiceList {
     }
   }
 
-  /** Changes to a voice that speaks the language, if the chosen one doesn't. @param {string} language */
+  /** Changes to a voice that speaks the language, if the chosen one is known not to. @param {string} language */
   prefer(language) {
     /** @param {Voice} voice */
     const speaksIt = (voice) => languagesOf(voice).some((code) => code.split("-")[0] === language);
-    if (speaksIt(this.selected)) return;
+    if (speaksIt(this.selected) || !languagesOf(this.selected).length) return;
     this.#isPicked = false;
     this.#select(this.#entries.find(({ voice }) => speaksIt(voice))?.voice);
   }
@@ -134,15 +142,15 @@ export class VoiceList {
     this.#render();
   }
 
-  /** @param {Voice[]} voices @param {boolean} isWhole */
-  #show(voices, isWhole) {
+  /** @param {Voice[]} listed @param {boolean} isWhole */
+  #show(listed, isWhole) {
+    const voices = [...unlistedDefault(listed), ...listed];
     this.#entries = voices.map((voice) => {
       const words = [voice.title, voice.description, voice.voiceId, voice.provider, ...languagesOf(voice).flatMap(namesOf)];
       return { voice, words: folded(words.join(" ")) };
     });
     const { selected } = this;
-    // A visitor may use only listed voices, alone or with stand-ins. An app may use any, listed or not.
-    const isRefused = config.mode === "public" && isWhole && config.providers.includes(providerOf(selected));
+    const isRefused = config.mode === "public" && isWhole; // unless it is listed
     const other = isRefused || !selected.voiceId ? voices[0] : undefined;
     this.selected = voices.find(({ voiceId }) => voiceId === selected.voiceId) ?? other ?? selected;
     this.#render();
@@ -152,7 +160,7 @@ export class VoiceList {
     const [query, provider] = [inputById("voice-search").value.trim(), inputById("voice-provider").value];
     const terms = folded(query).split(/\s+/);
     const found = this.#entries.filter(({ words }) => terms.every((term) => words.includes(term))).map(({ voice }) => voice);
-    const shown = (provider ? [provider] : config.providers).flatMap((name) =>
+    const shown = (provider ? [provider] : [...new Set(found.map(providerOf))]).flatMap((name) =>
       found.filter((voice) => providerOf(voice) === name).slice(0, MOST_OF_A_PROVIDER),
     );
     if (!query && !provider && !shown.some(({ voiceId }) => voiceId === this.selected.voiceId)) shown.unshift(this.selected);

@@ -78,3 +78,12 @@ def test_a_text_with_no_words_says_so(metered, demo):
     playground = Playground(metered, demo)
     playground.speak("```\ncode()\n```")
     expect(playground.notice).to_contain_text("There was nothing to read aloud")
+
+
+def test_a_monthly_budget_is_named_as_one(metered, service):
+    key = service.cli("keys", "create", "planned")
+    service.cli("apps", "set", "planned", "--monthly-chars", 5)
+    playground = Playground(metered, service, app_key=key)
+    expect(metered.locator("#left-today")).to_have_text("5 left this month")
+    playground.speak("More than five.")
+    expect(playground.notice).to_contain_text(re.compile("This app's monthly budget is used up.*renews on.*--monthly"))

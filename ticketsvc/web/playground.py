@@ -71,12 +71,17 @@ async def page(runtime: Runtime, request: Request) -> Response:
 
 
 def _default_voice(settings: Settings) -> dict[str, str] | None:
-    """As an item of a voice list. There is none if the first provider's list is to supply it."""
+    """As an item of a voice list, where `first` is how it is listed without its stand-ins."""
     names = settings.voice_names
-    if names.default is None:
+    if names.default is None:  # the first provider's list has yet to supply it
         return None
-    providers = dict.fromkeys(names.split(voice)[0].name for voice in names.default.split("|"))
-    return {"voiceId": names.for_clients(names.default), "title": "Default voice", "provider": " or ".join(providers)}
+    voices = names.default.split("|")
+    return {
+        "voiceId": names.for_clients(names.default),
+        "first": names.for_clients(voices[0]),
+        "title": "Default voice",
+        "provider": " or ".join(dict.fromkeys(names.split(voice)[0].name for voice in voices)),
+    }
 
 
 class _FreeRoutes:
@@ -89,7 +94,7 @@ class _FreeRoutes:
         self._texts_of_all = PerMinute(300)
 
     async def budget(self, runtime: Runtime, request: Request) -> Response:
-        """The tightest daily budget of a visitor, or on a private page of an app and any subject that it names."""
+        """The tightest budget of a visitor, or on a private page of an app and any subject that it names."""
         settings = runtime.settings
         self._budget_requests.count(client_address(request), _TOO_OFTEN)
         if settings.playground == "public":
@@ -100,8 +105,8 @@ class _FreeRoutes:
         left = await runtime.meter.allowance(claims)
         if left is None:
             return json_response({"budget": None})
-        budget = {"whose": left.whose, "characters": left.budget, "remaining": left.remaining}
-        return json_response({"budget": budget | {"renews_at": left.renews_at}})
+        budget = {"whose": left.whose, "period": left.period.value, "characters": left.budget}
+        return json_response({"budget": budget | {"remaining": left.remaining, "renews_at": left.renews_at}})
 
     async def voices(self, runtime: Runtime, request: Request) -> Response:
         self._voice_requests.count(client_address(request), _TOO_OFTEN)
