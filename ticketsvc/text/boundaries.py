@@ -33,7 +33,7 @@ _OPEN_ASIDE = regex.compile(r"(?r)[\p{L}\d,] ?[(（][^()（）\n]{1,40}\Z")
 _LIST_NUMBER = regex.compile(r"(?:^|: |\n)\s*\d{1,3}(?:\.\d{1,2})*\Z")
 _GERMAN_ORDINAL = regex.compile(r"(?i)(?:tag,|\b(?:a[mb]|de[mnrs]|die|das|im|vom|zu[mr]|bis|seit|beim)) \d{1,3}\Z")
 _SHORT_NAME = regex.compile(r"\p{Lu}\p{Ll}{1,3}")
-_OPEN_CUE = regex.compile(r"\[[^\]]{0,40}\Z")
+_OPEN_CUE = regex.compile(r"(?r)\[[^\]]{0,40}\Z")
 _OPENER = regex.compile(r"""[\p{Ps}\p{Pi}"'¿¡]""")
 _WORD_START = regex.compile(r"""[\p{L}\d\p{Sc}\p{Pi}("'„]""")
 _CONTINUER = regex.compile(r"[\p{Pe}\p{Pf},;:，、；]")
@@ -125,10 +125,12 @@ def small_letter_follows(place: Place) -> bool:
 
 def line_is_wrapped(place: Place) -> bool:
     """A long line with no stop, or one that ends with a comma. But a number after a numbered line is the next item."""
+    if place.stop:
+        return False
     is_next_item = place.first.isdigit() and place.following.isdigit()
     may_go_on = bool(_WORD_START.match(place.following)) and not is_next_item
     is_full = place.line_chars >= _WRAPPED_LINE_CHARS and place.word.islower()
-    return not place.stop and ((is_full and may_go_on) or place.body.endswith(","))
+    return (is_full and may_go_on) or place.body.endswith(",")
 
 
 def may_be_wrapped_in_a_name(place: Place) -> bool:
@@ -185,7 +187,7 @@ def is_inside_a_cue(place: Place) -> bool:
 
 def is_inside_brackets(place: Place) -> bool:
     """A title between 《 and 》, or an aside (really! a short one) within a sentence."""
-    if not place.stop or place.closers or "\n" in place.space:
+    if place.stop in ("", ".") or place.closers or "\n" in place.space:
         return False
     return bool(_OPEN_TITLE.search(place.body) or (place.stop[-1] in "!?！？" and _OPEN_ASIDE.search(place.body)))
 
@@ -224,8 +226,9 @@ def ends_sentence(window: Window, end: int, language: str | None, column: int) -
     ends_line = "\n" in place.space
     if place.space.count("\n") > 1:
         return True
-    if any(rule(place) for rule in _GOES_ON):
-        return ends_line and bool(window.match(_NEXT_ITEM, end))
+    for goes_on in _GOES_ON:
+        if goes_on(place):
+            return ends_line and bool(window.match(_NEXT_ITEM, end))
     if ends_line:
         return not (may_be_wrapped_in_a_name(place) and window.match(_REST_OF_NAME, end))
     return _library_ends(place) and not window.match(_SAME_SENTENCE, end)

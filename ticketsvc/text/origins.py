@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from ticketsvc.text.spans import SpanMap
+from ticketsvc.text.spans import Span, SpanMap
 
 # Past this, most of a sentence is something unspoken, such as a `data:` address.
 _MOST_WRITTEN_CHARS = 3000
@@ -48,30 +48,24 @@ class Origins:
     def take(self, spoken: str, to_draft: SpanMap) -> Origin:
         """The origin of the next sentence. What came before it is forgotten."""
         draft_start, draft_end = to_draft.span(0, len(spoken))
-        to_input = to_draft.then(self._to_input, len(spoken))
-        start, end = to_input.span(0, len(spoken))
-        start = max(start, self._last_end)
-        self._last_end = max(start + 1, self._shared_end(draft_end, end))
-        written, to_written = self._take_written(spoken, to_draft.then(self._to_written, len(spoken)))
         self._to_input.forget_before(draft_start)
         self._to_written.forget_before(draft_start)
-        return Origin(start, self._last_end, written, to_input, to_written)
+        start, end = self._to_input.span(draft_start, draft_end)
+        # Sentences don't overlap, so those that a long formula is cut into share out its input.
+        start = max(start, self._last_end)
+        self._last_end = max(start + 1, end - self._to_input.rest_of_replacement(draft_end, self.draft_length))
+        written, to_written = self._take_written(spoken, to_draft, self._to_written.span(draft_start, draft_end))
+        return Origin(start, self._last_end, written, to_draft.then(self._to_input, len(spoken)), to_written)
 
-    def _shared_end(self, draft_end: int, end: int) -> int:
-        """Sentences don't overlap, so those that a long formula is cut into share out its input."""
-        (_, start, formula_end), *later = self._to_input.between(draft_end - 1, None)
-        words_left = (later[0][0] if later else self.draft_length) - draft_end
-        return end if formula_end is None else max(start, end - words_left)
-
-    def _take_written(self, spoken: str, to_written: SpanMap) -> tuple[str, SpanMap]:
-        start, end = to_written.span(0, len(spoken))
+    def _take_written(self, spoken: str, to_draft: SpanMap, span: Span) -> tuple[str, SpanMap]:
+        start, end = span
         rest = "".join(self._written)[start - self._written_start :]
         self._written, self._written_start = [rest], start
         written = rest[: end - start]
         if written == spoken or len(written) > _MOST_WRITTEN_CHARS:
             return spoken, SpanMap()
         written, to_collapsed = _collapsed(written, start)
-        return written, to_written.then(to_collapsed, len(spoken))
+        return written, to_draft.then(self._to_written, len(spoken)).then(to_collapsed, len(spoken))
 
 
 def _collapsed(written: str, start: int) -> tuple[str, SpanMap]:

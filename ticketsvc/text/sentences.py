@@ -12,6 +12,7 @@ from ticketsvc.text.spans import SpanMap
 _CANDIDATE = Pattern(CANDIDATE.pattern)
 _LOOKAHEAD_CHARS = 8
 _WIDE_WEIGHT = 3
+_SURELY_SHORT_CHARS = LONG_SENTENCE_CHARS // _WIDE_WEIGHT
 
 # The seconds of silence that are wanted after each, at speed 1.
 SENTENCE_PAUSE = 0.25
@@ -38,7 +39,7 @@ class Sentence(NamedTuple):
 
 def _weight(text: str) -> int:
     """The time that it takes to say, in Latin letters."""
-    return len(text) + (_WIDE_WEIGHT - 1) * len(WIDE.findall(text))
+    return len(text) if text.isascii() else len(text) + (_WIDE_WEIGHT - 1) * len(WIDE.findall(text))
 
 
 class Outbox:
@@ -121,7 +122,7 @@ class Splitter:
             self._cut(len(self.text), pause)
 
     def _split(self, *, is_final: bool) -> None:
-        while self.text:
+        while len(self.text) > _SURELY_SHORT_CHARS or CANDIDATE.search(self.text, self._searched):
             reach = self._reach()
             view = self.text[: reach + _LOOKAHEAD_CHARS]
             is_full = len(view) == reach + _LOOKAHEAD_CHARS
@@ -148,7 +149,8 @@ class Splitter:
 
     def _sentence_end(self, window: Window, reach: int) -> int | None:
         for candidate in CANDIDATE.finditer(window.text, self._searched):
-            window.match(_CANDIDATE, candidate.start())
+            if len(window.text) - candidate.end() < _LOOKAHEAD_CHARS:
+                window.match(_CANDIDATE, candidate.start())
             if candidate.end() == len(window.text) or len(window.text[: candidate.end()].rstrip()) > reach:
                 break
             if ends_sentence(window, candidate.end(), self._language, self._column):
@@ -167,6 +169,6 @@ class Splitter:
         if any(map(str.isalnum, spoken)):
             start, end, written, to_input, to_written = self.origins.take(spoken, self._to_draft)
             self.outbox.add(Sentence(spoken, start, end, gap, pause, written, to_input, to_written))
-        self._to_draft = SpanMap([(at - length, start, end) for at, start, end in self._to_draft.between(length, None)])
+        self._to_draft = self._to_draft.part(length)
         self._column = column_after(whole, self._column)
         self._searched = 0

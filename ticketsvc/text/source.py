@@ -43,9 +43,12 @@ class Window:
         self.is_final = is_final
 
     def match(self, pattern: Pattern, at: int) -> Match | None:
-        if not self.is_final and pattern.probe.match(self.text, at, partial=True):
+        if self.is_final:
+            return pattern.whole.match(self.text, at)
+        match = pattern.whole.match(self.text, at, partial=True)
+        if match and (match.partial or pattern.probe.match(self.text, at, partial=True)):
             raise Undecided
-        return pattern.whole.match(self.text, at)
+        return match
 
 
 class Source(Window):

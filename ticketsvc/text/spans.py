@@ -1,7 +1,7 @@
 """Maps from the spans of a text to those of another that it was made from."""
 
+import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Self
@@ -50,29 +50,38 @@ class SpanMap:
         last_at, last_start, last_end = self.runs[self._index(end - 1)]
         return first_start, max(first_start, last_start + end - last_at if last_end is None else last_end)
 
-    def then(self, other: "SpanMap", length: int | None = None) -> "SpanMap":
+    def then(self, other: "SpanMap", length: int = sys.maxsize) -> "SpanMap":
         """The map that follows this one and then `other`, at least for the text's first `length` characters."""
-        chained = SpanMap()
-        stops = [*map(_AT, self.runs[1:]), length]
-        for (at, start, end), stop in zip(self.runs, stops, strict=True):
-            if length is not None and at >= length:
+        chained = SpanMap([])
+        for number, (at, start, end) in enumerate(self.runs, 1):
+            if at >= length:
                 break
             if end is not None:
                 chained.add(at, *other.span(start, end))
                 continue
-            for other_at, target, target_end in other.between(start, None if stop is None else start + stop - at):
-                chained.add(at + other_at - start, target, target_end)
+            stop = min(self.runs[number][0], length) if number < len(self.runs) else length
+            for inner_at, target, target_end in other.part(start, start + stop - at).runs:
+                chained.add(at + inner_at, target, target_end)
         return chained
 
-    def between(self, start: int, end: int | None) -> Iterable[_Run]:
-        """The runs of that span, the first of them cut to begin with it."""
+    def part(self, start: int, end: int = sys.maxsize) -> "SpanMap":
+        """The map of that part of the text."""
         first = self._index(start)
         at, target, target_end = self.runs[first]
-        yield start, target + (start - at if target_end is None else 0), target_end
-        yield from self.runs[first + 1 : None if end is None else bisect_left(self.runs, end, key=_AT)]
+        runs = [(0, target + start - at if target_end is None else target, target_end)]
+        for at, target, target_end in self.runs[first + 1 : bisect_left(self.runs, end, first, key=_AT)]:
+            runs.append((at - start, target, target_end))
+        return SpanMap(runs)
+
+    def rest_of_replacement(self, at: int, length: int) -> int:
+        """How much of the text's `length` comes after `at` and stands for the same span as what is before it."""
+        number = self._index(at - 1)
+        if self.runs[number][2] is None:
+            return 0
+        return (self.runs[number + 1][0] if number + 1 < len(self.runs) else length) - at
 
     def forget_before(self, index: int) -> None:
         del self.runs[: self._index(index)]
 
     def _index(self, at: int) -> int:
-        return max(0, bisect_right(self.runs, at, key=_AT) - 1)
+        return bisect_right(self.runs, at, 1, key=_AT) - 1

@@ -1,5 +1,6 @@
 """The few words that are said for what a text shows without words. The translations are model-made."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -30,6 +31,7 @@ _WORDS = {
 _SIGNS = Words("✓", "✗", "✗", "✓", "☐")
 
 
+@lru_cache(maxsize=256)
 def language_code(language: str | None) -> str:
     """The "de" of "de-AT". English stands in where no language is named."""
     return (language or "en").replace("_", "-").partition("-")[0].lower()
