@@ -7,7 +7,8 @@ from typing import NamedTuple
 from bench.hostile import HOSTILE, hostile
 from bench.report import Figure, Row, Target
 from bench.rig import Rig
-from ticketsvc.text.script import INPUT_CHARS, INPUT_MARKS, Script
+from ticketsvc.text.pronunciations import Entry, Pronunciations
+from ticketsvc.text.script import INPUT_CHARS, INPUT_MARKS, Script, sentences_of
 
 _ANSWER = (
     "## Tides\n\nThe **moon** pulls on the sea [1], so it rises twice a day. See [the chart](https://a.example/t).\n\n"
@@ -72,6 +73,40 @@ async def usual(rig: Rig) -> list[Row]:
         rows.append(_growth(f"{name}: CPU per character", large.seconds_per_char, small.seconds_per_char, size, "µs"))
     peaks = [_peak_bytes_per_char("markdown", _ANSWER * (chars // len(_ANSWER))) for chars in (size, size // 10)]
     return [*rows, _growth("Markdown, whole: bytes per character", *peaks, size, "")]
+
+
+async def pronunciations(rig: Rig) -> list[Row]:
+    """CPU to read a text and respell its sentences, with a list of 5,000 entries beside one of 5. Both have the same
+    three that match, and many of the long list's begin with a word of the text."""
+    text = _PROSE * rig.size(1000, quick=20)
+    matching = [Entry("moon", "mune"), Entry("Dr. Lee", "Doctor Lee"), Entry("twice a day", "two times a day")]
+    others = [Entry(f"{('Brand', 'the ', 'sea of ')[number % 3]}{number}", "brand") for number in range(4997)]
+
+    async def seconds(entries: Pronunciations) -> float:
+        began_at = time.thread_time()
+        for sentence in await sentences_of(text, "plain"):
+            entries.apply(sentence.text, None)
+        return (time.thread_time() - began_at) / len(text)
+
+    lists = Pronunciations(matching + others), Pronunciations(matching + others[:2])
+    long, short = zip(*[[await seconds(each) for each in lists] for _ in range(5)], strict=True)
+    beside = Figure(short, "µs", "5 entries")
+    return [Row("CPU per character", Figure(long, "µs", "5,000 entries"), beside, _LINEAR)]
+
+
+async def selectors(rig: Rig) -> list[Row]:
+    """The time to read a page whose article has about 120,000 characters of text amid ten times as much markup, with
+    `select` and `skip` beside without."""
+    paragraph = _ARTICLE.replace("<p>", f'<p data-state="{"x" * 800}">')
+    page = f'<nav><a href="/">Home</a></nav><main>{paragraph * rig.size(1300, quick=20)}</main>'
+
+    async def seconds(select: str | None = None, skip: str | None = None) -> float:
+        began_at = time.perf_counter()
+        await sentences_of(page, "html", select=select, skip=skip, most_spoken=len(page))
+        return time.perf_counter() - began_at
+
+    selected, whole = zip(*[(await seconds("main", ".promo"), await seconds()) for _ in range(3)], strict=True)
+    return [Row(f"A page of {len(page):,} characters", Figure(selected, "ms"), Figure(whole, "ms", "no selectors"))]
 
 
 async def hostile_texts(rig: Rig) -> list[Row]:

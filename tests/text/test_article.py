@@ -9,6 +9,7 @@ from ticketsvc.text.script import INPUT_CHARS, PAGE_CHARS, sentences_of
 
 LINKS = '<a href="/a">Ten mills to visit</a> <a href="/b">Five ponds</a>'
 FURNITURE = [
+    '<div class="share-buttons"><span>Facebook</span></div><aside aria-label="Related stories">Ten mills</aside>',
     f"<nav>You are here: {LINKS}</nav>",
     '<ol class="breadcrumb"><li><a href="/">Home</a><li>News</ol>',
     '<div class="sharedaddy"><h3>Share this:</h3><ul><li><a href="#">Facebook</a></ul></div>',

@@ -6,6 +6,11 @@ from tests.text.reading import assert_heard
 
 EMOJI = [
     (
+        "Toxic: 🍇 🍫. It is 🔴, or 🌶️🌶️/5. Here it is 🎉.",
+        "Toxic: grapes, chocolate bar.¦It is red circle, or 2 hot pepper/5.¦Here it is.",
+    ),
+    ("## Cons ❌\n❌ – Heat", "Cons¦No: – Heat"),
+    (
         "✅ Open it.\n❌ Mix them.\n1. 🚫 **Smoking**\n\n👎 Loud",
         "Open it.¦No: Mix them.¦1. No: Smoking¦Thumbs down: Loud",
     ),
@@ -20,6 +25,7 @@ EMOJI = [
     ("Done :tada: at 10:30:45 in a:b:cat.\n:x: Skip it :nope:", "Done at 10:30:45 in a:b:cat.¦No: Skip it :nope:"),
 ]
 STRUCK = [
+    ("~~It is shut\non Sundays.~~ Open daily.", "Open daily."),
     ("It is ~~$50~~ $35, **~~two~~ three** <del>old</del> new.", "It is $35, three new."),
     ("Was ~~$50~~, now $35.\n- ~~Buy milk~~", "Was (crossed out: $50), now $35.¦(crossed out: Buy milk)"),
     ("原价~~100元~~现价80元。好的~~明天见~~", "原价现价80元。¦好的明天见"),
@@ -33,6 +39,7 @@ LISTS = [
     ("| Screws | 10<br>200 |", "Screws, 10, 200"),
 ]
 COMPONENTS = [
+    ('<Step title="Install">\nRun it. <video src="a.mp4" controls></video>\n</Step>', "Install¦Run it."),
     ('import X from "./x";\n\n<Tabs>\n<Tab label="Mac" default>\nUse brew.\n</Tab>\n</Tabs>', "Use brew."),
     ('<Image\n  src="a.png"\n  width={40}\n/>\n{{< note >}}\nHot.\n{% endnote %}', "Hot."),
     (
@@ -45,10 +52,15 @@ COMPONENTS = [
     ("```text\nsrc/\n  main.py and so on and on and on\n```\nSo.", "So."),
 ]
 NUMBERS = [
+    ("They float [1], [2]–[4].", "They float."),
     ("He scored [3] goals, as was noted [2] in May.", "He scored [3] goals, as was noted in May."),
     ("Earlier work [3, 4] shows it, and Lee [5-7] found more.", "Earlier work shows it, and Lee found more."),
 ]
 HTML = [
+    (
+        '<p>2<span>1/2</span> cups<span class="photo-credit">by Ann</span> in 1<mark>99</mark>0',
+        "2 1/2 cups by Ann in 1990",
+    ),
     ('<ol start="4"><li><p>A</p><ol type="a"><li>B<li>C</ol><li value="9"> D<li></ol>E', "4. A¦A) B¦B) C¦9. D¦E"),
     ('<ol reversed start="2"><li>A<li>B</ol><ol reversed><li>C</ol><ol style="list-style:none"><li>D', "2. A¦1. B¦C¦D"),
     (
@@ -78,6 +90,8 @@ SENTENCES = [
     ("es", "—¿Tienes hambre? —preguntó Marta. ¦—Sí. ¦Son 80 m², 10⁶ y x^2."),
     ("ru", "— Ты голоден? — спросила Марта. ¦— Да."),
     ("ar", "مساحة 80 م² هنا"),
+    ("zh", "“走吧！”他说。¦“好。”¦他说：“走。”"),
+    ("ko", '"어디 가?" 하고 물었다.'),
     ("zh", "我读完了《出发！小船》这本书。¦好。"),
     ("ja", "「出発！小舟」という本。¦「はい！¦行きます。」"),
     ("en", 'It was . . . odd. ¦"Stop!" Tom shouted. ¦"Why?" ¦Tom left.'),

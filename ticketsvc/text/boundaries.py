@@ -26,7 +26,7 @@ _LAST_WORD = regex.compile(r"(?r)[\p{L}\p{M}\d'’]*\Z")
 _INITIAL = regex.compile(r"\p{L}\p{M}*")
 _NO_VOWEL = regex.compile(r"(?![AEIOU]|Hm)[A-Z][b-df-hj-np-tv-xz]{1,3}")
 _ROMAN_NUMERAL = regex.compile(r"[IVX]+|i{2,3}|iv")
-_DOTTED_ABBREVIATION = regex.compile(r"(?<![\w.@/])\p{L}\p{Ll}?\.(?!com|org|net)\p{Ll}{1,3}\Z")
+_DOTTED_ABBREVIATION = regex.compile(r"(?<![\w.@/])\p{L}\p{Ll}?\.(?!com|org|net)\p{Ll}{1,3}\Z|\b\p{Thai}{1,4}\Z")
 _SMALL_WORD = regex.compile(r"\b\p{Ll}+\b")
 _OPEN_TITLE = regex.compile(r"(?r)[《〈『][^》〉』\n]*\Z")
 _OPEN_ASIDE = regex.compile(r"(?r)[\p{L}\d,] ?[(（][^()（）\n]{1,40}\Z")
@@ -39,13 +39,16 @@ _WORD_START = regex.compile(r"""[\p{L}\d\p{Sc}\p{Pi}("'„]""")
 _CONTINUER = regex.compile(r"[\p{Pe}\p{Pf},;:，、；]")
 
 # These look further ahead, from the start of what may be the next sentence.
-_LETTERED_ITEM = r"(?:\(?(?:[a-zA-Z]|[ivx]{2,4})\)|(?:[a-z]|[ivx]{2,4})\.) "
+_LETTERED_ITEM = r"(?:\(?(?:\p{LC}|[ivx]{2,4})\)|(?:[a-z]|[ivx]{2,4})\.) "
 _SHORT_LINE = r"\w{1,20}(?: \w{1,20}){0,2}"
 _BARE_ITEM = rf"(?<=(?:^|\n){_SHORT_LINE}:?\n){_SHORT_LINE} ?(?![^\n])"
 _LABELLED_ITEM = rf"(?<=(?:^|\n){_SHORT_LINE}: [^\n]{{1,40}}\w\n){_SHORT_LINE}: "
 _NEXT_ITEM = Pattern("|".join((_LETTERED_ITEM, _BARE_ITEM, _LABELLED_ITEM)))
 _SAID = "said|asked|replied|shouted|cried|whispered|yelled|called|exclaimed|answered|muttered|screamed|demanded"
 _SPEAKER = rf"""(?<=[?!]["”’'] )(?:I|(?!He|She|They|We|It)\p{{Lu}}\p{{Ll}}{{1,12}}) (?:{_SAID})(?:[.,]| \w{{1,12}}ly)"""
+_ASIAN_SPEAKER = (
+    r"""(?<=["”] )[하라][고며] |(?<=[！？]”)\p{Han}{1,5}[说问喊答道]。|(?<=[！？]」)\w{1,6}[はが](?:言|叫|聞|尋)"""
+)
 _SPEAKER_AFTER_DASH = r"[—–―-] ?\p{Ll}"
 _SPACED_ELLIPSIS = r"(?<=\. )\.(?!\w)|(?<=\. \. \. )\p{Ll}"
 _DAY = r"\d\d?\. ?"
@@ -54,8 +57,8 @@ _DATE_FROM_DAY = rf"(?<=\b{_DAY}){_DAY}\d{{4}}|(?<=\b{_DAY}{_DAY})\d{{4}}"
 _QUOTED_TITLE = r"""(?<=\w ["“][^"“”.]{1,30}[!?] )[^"”.!?\n]{1,30}["”] \p{Ll}"""
 _JAPANESE_TITLE = r"(?<=「[^」。]{1,20}[！？])[^」。\n]{1,15}」[とのをがは]"
 _SAME_SENTENCE = Pattern(
-    f"{_SPEAKER}|{_SPEAKER_AFTER_DASH}|{_SPACED_ELLIPSIS}|{_DATE_FROM_YEAR}|{_DATE_FROM_DAY}|{_QUOTED_TITLE}"
-    f"|{_JAPANESE_TITLE}"
+    f"{_SPEAKER}|{_ASIAN_SPEAKER}|{_SPEAKER_AFTER_DASH}|{_SPACED_ELLIPSIS}|{_DATE_FROM_YEAR}|{_DATE_FROM_DAY}"
+    f"|{_QUOTED_TITLE}|{_JAPANESE_TITLE}"
 )
 _OPENING_WORD = (
     "The|An?|It|Its|I|We|You|He|She|They|Th(?:is|at|ese|ere)|In|On|At|If|When|What|How|Why|But|For|Here|Our|My"

@@ -10,7 +10,7 @@ _INTRODUCERS = {
     "page", "chapter", "section", "figure", "table", "issue", "version", "number", "item", "part", "line", "see",
     "contains", "contain", "holds", "has", "have", "sort", "sorted", "sorting", "print", "produces", "produced", "gave",
     "returned", "between", "than", "set", "tuple", "pair", "point", "numbers", "values", "indices", "coordinates",
-    "for", "given", "consider", "take", "reverse", "merge", "sum",
+    "for", "given", "consider", "take", "reverse", "merge", "sum", "room", "gate", "seat", "floor", "level", "row",
     "ist", "liste", "intervall", "est", "tableau", "intervalle", "es", "lista", "intervalo", "массив", "список",
     "отрезке", "배열", "리스트",
 }  # fmt: skip

@@ -16,6 +16,7 @@ BLOCKS = {
 _STRUCK = {"del", "s", "strike"}
 SKIP = "data-tts-skip"
 VERSE = "data-tts-verse"
+WITHIN_WORDS = {"wbr", "mark", "u", "ins", "font"}
 CODE = {"code", "kbd", "samp", "tt"}
 # Their content is not markup, and runs to their end tag.
 RAW_TEXT = {"script", "style", "textarea", "title", "iframe", "noembed", "noframes", "noscript", "xmp"}
@@ -41,6 +42,7 @@ _ICON_MEANINGS = {
     **dict.fromkeys(("yes", "included", "supported", "available", "check", "check-circle", "checkmark", "tick"), "✅"),
     **dict.fromkeys(("no", "not included", "not supported", "not available", "x", "xmark", "times", "cross"), "❌"),
 }
+_SET_APART = regex.compile(r"(?:^| )(?:line|label|badge|inline-block|block)(?: |$)|credit|caption|byline")
 _NO_LENGTH = ("0", "0px", "0em", "0rem")
 _FAR_OFF = regex.compile(r"-\d{4,}px|-\d{3,}r?em")
 _CLIPPED_AWAY = regex.compile(r"rect\((?:[01](?:px)?[, ]*){4}\)|inset\((?:50|100)%\)")
@@ -196,8 +198,9 @@ def is_floated(tag: Tag) -> bool:
 
 
 def is_inline_block(tag: Tag) -> bool:
-    """Or a picture, which is no part of the word beside it either."""
-    return tag.name == "img" or _display_of(tag).startswith(("inline-", "table-cell"))
+    """Or something else that is no part of the word beside it, such as a picture or its credit."""
+    is_named_so = "class" in tag.attributes and _SET_APART.search(tag.attributes["class"])
+    return tag.name == "img" or bool(is_named_so) or _display_of(tag).startswith(("inline-", "table-cell"))
 
 
 def formula_label(tag: Tag) -> str:

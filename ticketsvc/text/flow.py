@@ -16,7 +16,8 @@ _DROP_CAP = regex.compile(r"^\W*\p{Lu}\Z")
 _JOINS_A_WORD = regex.compile(r"(?r)[^\s\p{Ps}\p{Pi}\p{Sc}\p{Pd}]\Z")
 _OPENS_A_WORD = regex.compile(r"[\p{L}\p{N}\p{Sc}]")
 # Style sheets set apart much that the markup runs together: At dusk.<span>Reuters</span>.
-_ENDS_A_PHRASE = regex.compile(r"(?r)(?:\p{Ll}{3}|\p{L}{2}[.!?:])\Z")
+_BEFORE_A_CAPITAL = regex.compile(r"(?r)(?:\p{Ll}{3}|\w{2}[.!?:])\Z")
+_BEFORE_A_DIGIT = regex.compile(r"(?r)(?:\p{L}\p{Ll}{2}[.!?:]?|\d)\Z")
 
 
 class Run(NamedTuple):
@@ -139,8 +140,9 @@ class Flow:
         # The logarithm of 8 to base 2 is not "log28".
         if self._is_after_box or (self._is_after_small_digit and first.isdigit()):
             return bool(_OPENS_A_WORD.match(first) and _JOINS_A_WORD.search(self._writer.recent))
-        opens_a_phrase = self._is_after_tag and run.rules is prose.PROSE and (first.isupper() or first.isdecimal())
-        return opens_a_phrase and bool(_ENDS_A_PHRASE.search(self._writer.recent))
+        if not (self._is_after_tag and run.rules is prose.PROSE and (first.isupper() or first.isdecimal())):
+            return False
+        return bool((_BEFORE_A_CAPITAL if first.isupper() else _BEFORE_A_DIGIT).search(self._writer.recent))
 
     def _release_mark(self) -> None:
         """Reads what was gathered as ordinary text."""

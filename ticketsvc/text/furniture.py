@@ -35,7 +35,7 @@ _BY_WORD = {
     "newsletter": _Suspicion.FORM,
     **dict.fromkeys(
         ("share", "shares", "sharing", "social", "related", "recommended", "trending", "popular", "tags", "cookie",
-         "cookies", "consent", "subscribe", "subscription", "signup", "toc", "pagination", "pager"),
+         "cookies", "consent", "subscribe", "subscription", "signup", "toc", "pagination", "pager", "comments"),
         _Suspicion.LIKELY,
     ),
     **dict.fromkeys(
@@ -47,10 +47,14 @@ _BY_WORD = {
 }  # fmt: skip
 # These say what shape a thing has. Any other word may change the subject, as in "market-share" or "related-work".
 _SHAPES = {
-    "area", "article", "articles", "banner", "bar", "block", "bottom", "box", "btn", "button", "buttons", "card",
-    "container", "content", "entry", "form", "icons", "inline", "inner", "label", "left", "links", "list", "media",
-    "module", "news", "notice", "panel", "placeholder", "popup", "post", "posts", "reading", "right", "section",
-    "site", "slot", "sticky", "stories", "story", "this", "tools", "top", "unit", "wrap", "wrapper",
+    "area", "article", "block", "bottom", "box", "card", "container", "content", "entry", "inline", "inner", "label",
+    "left", "list", "media", "module", "news", "panel", "placeholder", "post", "reading", "right", "section", "site",
+    "slot", "sticky", "story", "this", "top", "unit", "wrap", "wrapper",
+}  # fmt: skip
+# These settle what "share" or "cookie" means.
+_FITTINGS = {
+    "articles", "banner", "bar", "btn", "button", "buttons", "form", "icons", "links", "notice", "popup", "posts",
+    "stories", "tools",
 }  # fmt: skip
 _BY_NAME = {
     **dict.fromkeys(("site-header", "site-footer", "widget-area", "post-navigation", "nav-links"), _Suspicion.SURE),
@@ -130,6 +134,11 @@ class Furniture:
                 self._outbox.retract(suspect.first_sentence)
             self._release()
 
+    def end(self) -> None:
+        """A block that was never closed may have swallowed the article."""
+        self._suspects.clear()
+        self._release()
+
     def _release(self) -> None:
         """A stream need not wait for the end of a block that is known to be read."""
         while self._suspects and self._is_article(self._suspects[0]):
@@ -175,11 +184,12 @@ def _thing(tag: Tag) -> str | None:
 
 
 def _suspicion_of(tag: Tag, inside: Mapping[str, int]) -> _Suspicion | None:
-    if tag.name not in _SUSPECT_TAGS or elements.is_asked_for(tag):
+    if tag.name not in _SUSPECT_TAGS or not (tag.attributes or tag.name in _BY_TAG) or elements.is_asked_for(tag):
         return None
     # A section's id is made from its heading, which may be about anything.
     has_own_id = tag.name in ("div", "aside", "ul") and "sect" not in tag.get("class")
-    suspicion = _by_names(tag.name, tag.get("role"), tag.get("class"), tag.get("id") if has_own_id else "")
+    other_names = (tag.get("id"), tag.get("aria-label")) if has_own_id else ()
+    suspicion = _by_names(tag.name, tag.get("role"), tag.get("class"), *other_names)
     if not suspicion or any(inside[name] for name in _QUOTATIONS):
         return None
     is_of_page = inside["body"] and not any(inside[name] for name in _SECTIONS)
@@ -187,19 +197,23 @@ def _suspicion_of(tag: Tag, inside: Mapping[str, int]) -> _Suspicion | None:
 
 
 @lru_cache(maxsize=1024)
-def _by_names(tag_name: str, role: str, classes: str, identifier: str) -> _Suspicion | None:
-    names = [*classes.split(), identifier]
+def _by_names(tag_name: str, role: str, classes: str, *other_names: str) -> _Suspicion | None:
+    names = [*classes.split(), *other_names]
     if _NOTICE.search(f"{role} {classes}") or not _BODY_CLASSES.isdisjoint(names):
         return None
     return _strongest(_BY_TAG.get(tag_name), _BY_TAG.get(role), *map(_by_name, names))
 
 
 def _by_name(name: str) -> _Suspicion | None:
-    words = [word.lower() for word in _NAME_WORD.findall(name)]
-    suspicion = _BY_NAME.get(name) or _strongest(*map(_BY_WORD.get, words))
+    words = {word.lower() for word in _NAME_WORD.findall(name)}
+    suspicion = _strongest(*map(_BY_WORD.get, words))
+    if name in _BY_NAME or not suspicion:
+        return _BY_NAME.get(name)
     # Two letters are a site's or a plugin's prefix.
-    is_about_more = any(word not in _BY_WORD and word not in _SHAPES and (word[2:] or word == "no") for word in words)
-    return _Suspicion.POSSIBLE if suspicion and is_about_more and name not in _BY_NAME else suspicion
+    if any(len(word) > 2 or word == "no" for word in words.difference(_BY_WORD, _SHAPES, _FITTINGS)):
+        return _Suspicion.POSSIBLE
+    is_settled = len(words & (_BY_WORD.keys() | _FITTINGS)) > 1 and suspicion in (_Suspicion.FORM, _Suspicion.LIKELY)
+    return _Suspicion.SURE if is_settled else suspicion
 
 
 def _strongest(*suspicions: _Suspicion | None) -> _Suspicion | None:

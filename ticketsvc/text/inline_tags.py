@@ -14,6 +14,7 @@ _FORMATTING = {
 _STAND_INS = {
     **dict.fromkeys(("answer", "final_answer", "response", "final", "output", "picture", "rb"), "span"),
     **dict.fromkeys(("speak", "prosody", "emphasis", "say-as"), "span"),
+    **dict.fromkeys(("audio", "iframe", "video"), "span"),
     "break": "img",
     "details": "div",
 }

@@ -28,6 +28,7 @@ _COMPONENT_TAG = rf"</?(?:{_COMPONENT_NAME})(?:{_PROPERTY}(?:{_FLAG})?){{0,20}}+
 _TEMPLATE_TAG = r"\{\{[<%][^\r\n]{0,300}?[>%]\}\}|\{%[^\r\n%]{0,300}+%\}|:{3,6}"
 _IMPORT = r"""import [\w{}, *]{1,200} from ["'][^\s"']{1,200}["'];?"""
 COMPONENT = Pattern(rf"(?:{_COMPONENT_TAG}|{_TEMPLATE_TAG}|{_IMPORT}){_AT_END}")
+COMPONENT_TITLE = regex.compile(r'\stitle="([^"]+)"')
 _FILE = r"[\w/-]{1,100}\.(?:md|html|pdf|png|svg|com|org)\b|LICENSE"
 _DESTINATION = rf"<?(?:[a-z]{{2,10}}:(?=\S)|www\.|\.{{0,2}}/|#(?!\d)|{_FILE})\S*+"
 _TITLE = r"""(?:[ \t]{1,40}["'(][^\r\n]{0,300}["')])?"""

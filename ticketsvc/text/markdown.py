@@ -71,6 +71,9 @@ class MarkdownReader:
             or source.match(lines.COMPONENT, at)
         )
         if wordless and not opening.number:
+            if title := lines.COMPONENT_TITLE.search(source.text, *wordless.span()):
+                self._end_block()
+                self._page.text(title[1], source.base + title.start(1), source.base + title.end(1))
             self._pass_line(wordless.end())
             return
         bullet = source.match(lines.BULLET, at) or source.match(reasoning.ANSWER_HEADER, at)

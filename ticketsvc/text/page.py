@@ -150,6 +150,8 @@ class Page:
             self._end(tag.name)
 
     def end(self) -> None:
+        if self._furniture:
+            self._furniture.end()
         while self._open:
             self._pop()
 
@@ -297,7 +299,7 @@ class Page:
                 self.text("\n", element.start, element.start)
         elif elements.is_inline_block(tag) and not elements.is_floated(tag):
             self.flow.pass_box_edge(opens=opens)
-        elif tag.name != "wbr":
+        elif tag.name not in elements.WITHIN_WORDS:
             self.flow.pass_tag()
 
     def _say_twins(self, element: _Element) -> None:

@@ -40,7 +40,8 @@ _COMMENT = r"<!--(?:(?!<!--)[^\r\n]){0,490}?-->"
 _AUTOLINK = r"<\w[\w+.-]{0,60}[:@][^\s<>]{0,400}+>"
 CITING_ELEMENT = r"<grok:render [^\r\n]{0,400}?</grok:render>"
 # Chinese also has tildes after words, for a drawl. So a pair that follows a letter must hold a number, as a price does.
-_STRUCK = Pattern(r"(?:(?<![\w~])|(?<=\p{L})(?=~~[^~\r\n]{0,20}\d))~~(?![\s~])[^~`\r\n]{1,400}+(?<!\s)~~(?!~)")
+_STRIKE_OPENS = r"(?:(?<![\w~])|(?<=\p{L})(?=~~[^~\r\n]{0,20}\d))~~(?![\s~])"
+_STRUCK = Pattern(rf"{_STRIKE_OPENS}(?:[^~`\r\n]|(?<=\p{{L}})\r?\n(?=\p{{L}})){{1,400}}+(?<!\s)~~(?!~)")
 _SHORT_CODE = Pattern(r"(?<![^\s|*_(]):(?:[a-z][a-z\d_]{0,40}|[-+]1|100):")
 # By their first character, the things that are not cut.
 _UNBROKEN = {

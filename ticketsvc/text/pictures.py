@@ -10,7 +10,7 @@ from ticketsvc.text.source import Match, Pattern
 from ticketsvc.text.words import is_english, language_code, words_in
 
 _TICKS = "✅✔☑"
-_CROSSES = "❌✖❎🚫⛔✗✘"
+_CROSSES = "❌✖❎🚫⛔🙅✗✘"
 _STARS = "⭐★🌟"
 _UP, _DOWN = "⬆↗📈🔺🔼", "⬇↘📉🔻🔽"
 _SIGNS = {
@@ -21,17 +21,18 @@ _STAR = rf"[{_STARS}]\ufe0f?+"
 _FLAG = r"\p{RI}{2}"
 # As a value, these are never decoration.
 _GRADE = regex.compile(rf"[{_TICKS}{_CROSSES}{_STARS}⚠❓👍👎🥇🥈🥉🔴🟠🟡🟢🟥🟨🟩]|{_FLAG}")
-_FLOURISH = regex.compile("[👇👉⬇⤵✨🎉🚀🔥💡]")
+_FLOURISHES = "👇👉⬇⤵✨🎉🚀🔥💡"
+_FACES = "😀-🙏🤐-🤯🥰-🥺☺"
 _MOST_NAMES = 5
 
 _FIRST = r"[\p{ExtPict}\p{EPres}\ufe0e\ufe0f\u20e3★✗✘]"
 _PICTURE = r"(?:(?![♀♂♠-♯])(?=[\u2600-\U0001ffff])\p{ExtPict}|\p{EPres}|(?![©®™‼⁉])\p{ExtPict}\ufe0f)"
 _PICTURE_PART = r"[\ufe0e\ufe0f\u20e3\U000e0020-\U000e007f]|\u200d\p{ExtPict}?"
-_RUN = rf"{_PICTURE}(?:{_PICTURE}|{_PICTURE_PART}){{0,30}}+"
+_RUN = rf"{_PICTURE}(?: ?{_PICTURE}|{_PICTURE_PART}){{0,30}}+"
 _CLAUSE_END = r" ?(?:[\p{STerm},;)，、\r\n]|\Z)"
 
 _ONLY_PICTURES = regex.compile(_RUN)
-_TONE_OR_STYLE = regex.compile(r"[\p{EMod}\ufe0e\ufe0f]")
+_TONE_OR_STYLE = regex.compile(r"[\p{EMod}\ufe0e\ufe0f ]")
 _SHORT_LABEL = regex.compile(r"(?:^|[\p{STerm},;\n])\W*\w+(?: \w+)?[:：] ?\Z")
 _OPENS_SENTENCE = regex.compile(r"(?:^|[\p{STerm}\n]|^\w{1,3}\))[^\w:：]*\Z")
 _AFTER_A_WORD = regex.compile(r"[\w)%] ?\Z")
@@ -77,19 +78,19 @@ def value_of(text: str, language: str | None, *, may_be_icon: bool = False) -> s
 
 def _labelled(match: Match, language: str | None) -> str:
     """Vegan: ✅"""
-    is_plain_value = _SHORT_LABEL.search(before(match)) and not _FLOURISH.match(match[0])
+    is_plain_value = _SHORT_LABEL.search(before(match)) and match[0][0] not in _FLOURISHES
     value = value_of(match[0], language, may_be_icon=not is_plain_value)
     return set_apart(value + "," * bool(match["next_label"]), match) if value else word_gap(match, language)
 
 
 def _refusal(match: Match, language: str | None) -> str:
     no = words_in(language).no if match[0][0] in _CROSSES else _name(match[0][0], language)
-    word = match["word"] or ""
-    if _SAYS_NO.fullmatch(word) or word.casefold() == no:
+    word, earlier = match["word"] or "", before(match)
+    if _SAYS_NO.fullmatch(word) or word.casefold() == no or _SAYS_NO.fullmatch(earlier.strip()):
         return word_gap(match, language)
-    if _OPENS_SENTENCE.search(before(match)):
-        return set_apart(f"{no.capitalize()}:" if word else no, match)
-    if _AFTER_A_WORD.search(before(match)) and not word:
+    if _OPENS_SENTENCE.search(earlier):
+        return set_apart(f"{no.capitalize()}:" if word else no.capitalize() if earlier.strip() else no, match)
+    if _AFTER_A_WORD.search(earlier) and not word:
         return f": {no}"
     return set_apart(f"{no}," if word else no, match)
 
@@ -131,9 +132,10 @@ _TREND = Rule(_FIRST, Pattern(rf"[{_UP}{_DOWN}]\ufe0f?(?= ?(?:\p{{Sc}}\d|[\d.,]{
 _NOUN = Rule(
     _FIRST,
     Pattern(
-        rf"(?<=\b(?i:the|an?|with|press|tap|click|hit|select) ){_RUN}"
+        rf"(?<=\b(?i:the|an?|your|with|press|tap|click|hit|select) ){_RUN}"
         rf"(?={_CLAUSE_END}| (?:icon|button|emoji|symbol|sign|mark|key|tab|to|or|and|by|if|in|on|at|for|when)\b)"
-        rf"|{_RUN}(?= (?:=|means) )"
+        rf"|(?<=\b(?:is|are|was|means|from|to|or|vs) )(?![{_FLOURISHES}{_FACES}]){_RUN}(?=[.,?]| (?:to|or|and) )"
+        rf"|(?<!\p{{So}} ?){_RUN}(?= (?:=|means) |(?: out of |/)(?:\d|five|ten))"
     ),
     _noun,
 )
@@ -150,7 +152,7 @@ _REFUSAL = Rule(
     _FIRST,
     Pattern(
         rf"(?:[{_CROSSES}]|(?<![^\n])[👎➖](?=[\p{{EMod}}\ufe0f]? \w))[{_CROSSES}\p{{EMod}}\ufe0f]{{0,9}}+"
-        r"""(?=(?: ?["'\p{Pi}\p{Sc}]?(?<word>(?i:do not)|[\w'’]{1,12}+))?)"""
+        r"""(?=(?:(?:\u200d.\ufe0f?)? ?(?:[-–—] )?["'¿¡\p{Pi}\p{Sc}]?(?<word>(?i:do not)|[\w'’]{1,12}+))?)"""
     ),
     _refusal,
 )

@@ -31,9 +31,10 @@ def _numbered_citation(match: Match, language: str | None) -> str:
 
 _BRACKET = r"[\[【［](?![^\w^\[]|\[\D)"
 _NUMBERS = r"\d{1,3}(?: ?[,，–-] ?\d{1,3}){0,20}"
+_CITED = rf"\[\[{_NUMBERS}\]\]|[\[【［]{_NUMBERS}[\]】］]"
 NUMBERED_CITATION = Rule(
     _BRACKET,
-    Pattern(rf"(?:\[\[{_NUMBERS}\]\]|[\[【［]{_NUMBERS}[\]】］]){{1,20}}(?=(?<after> \p{{Ll}}{{1,12}}|[\s\S]?))"),
+    Pattern(rf"(?:{_CITED})(?:(?:[–-]|, ?)?(?:{_CITED})){{0,20}}(?=(?<after> \p{{Ll}}{{1,12}}|[\s\S]?))"),
     _numbered_citation,
 )
 FOOTNOTE_MARK = Rule(_BRACKET, Pattern(r"(?<![^\n])\[\^[\w-]{1,40}\]:|\[\^(?!\w-\w\])[\w-]{1,40}\^?\]"))

@@ -226,10 +226,10 @@ async def sentences_of(
 ) -> list[Sentence]:
     """The sentences of a whole text. Other tasks run between its steps.
 
-    With `most_spoken`, that many characters may be spoken, of a larger input. With `select` or `skip`, offsets in the
+    With `most_spoken`, that many characters may be spoken, and HTML may be larger. With `select` or `skip`, offsets in the
     input count in what those left of it.
     """
-    limits = _USUAL_LIMITS if most_spoken is None else Limits(PAGE_CHARS, PAGE_MARKS)
+    limits = Limits(PAGE_CHARS, PAGE_MARKS) if most_spoken and markup == "html" else _USUAL_LIMITS
     select, skip = (select or "").strip(), (skip or "").strip()
     if select or skip:
         if markup != "html":

@@ -15,16 +15,22 @@ import msgpack
 from ticketsvc.errors import Code, Refusal, invalid
 
 SELECTOR_CHARS = 1000
-SELECTING_SECONDS = 10
+SELECTING_SECONDS = 5
+_MOST_WAIT_SECONDS = 4 * SELECTING_SECONDS
 
-# Isolated, or this folder's html.py would stand in for Python's.
+# With -P, or this folder's html.py would stand in for Python's.
 _COMMAND = [sys.executable, "-P", str(Path(__file__).with_name("selecting.py"))]
 _WAITERS = ThreadPoolExecutor(2, "selection")
 
 
 async def selected(html: str, select: str | None, skip: str | None) -> str:
     """The HTML of what `select` matches, or of the whole page, with what `skip` matches marked to be left out."""
-    return await asyncio.get_running_loop().run_in_executor(_WAITERS, _run, msgpack.packb([html, select, skip]))
+    job = msgpack.packb([html, select, skip])
+    try:
+        async with asyncio.timeout(_MOST_WAIT_SECONDS):
+            return await asyncio.get_running_loop().run_in_executor(_WAITERS, _run, job)
+    except TimeoutError:
+        raise Refusal(Code.BUSY, "Too many pages are waiting for select and skip. Try again shortly.") from None
 
 
 def _run(job: bytes) -> str:

@@ -158,13 +158,17 @@ class Splitter:
             self._searched = candidate.end()
         return None
 
+    def _stands_alone(self, sentence: str) -> bool:
+        """Whether the line that it ends is a title, an item or a paragraph, and not part of wrapped text."""
+        return sentence[-1:].isalnum() or column_after(sentence, self._column) > UNWRAPPED_LINE_CHARS
+
     def _cut(self, length: int, pause: float) -> None:
         if self.text[length : length + 1].isspace():
             length += 1
         whole, self.text = self.text[:length], self.text[length:]
         spoken = whole.rstrip()
         gap = whole[len(spoken) :]
-        if gap == "\n" and pause and column_after(spoken, self._column) > UNWRAPPED_LINE_CHARS:
+        if gap == "\n" and pause and self._stands_alone(spoken):
             pause = max(pause, PARAGRAPH_PAUSE)
         if any(map(str.isalnum, spoken)):
             start, end, written, to_input, to_written = self.origins.take(spoken, self._to_draft)
