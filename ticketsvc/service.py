@@ -63,10 +63,10 @@ class TicketService:
         await tickets.erase(self._runtime, self._app_name, subject)
 
     async def usage(
-        self, subject: str | int | None = None, *, from_: date | str | None = None, to: date | str | None = None
+        self, subject: str | int | None = None, *, from_: date | str | None = None, **fields: Any
     ) -> dict[str, Any]:
-        """Returns the reply of `GET /v1/usage`, for this app or one of its subjects."""
-        return await tickets.usage(self._runtime, self._app_name, Fields({"subject": subject, "from": from_, "to": to}))
+        """Takes the fields of `GET /v1/usage` and returns its reply. Raises Refusal for a bad field."""
+        return await tickets.usage(self._runtime, self._app_name, Fields({"subject": subject, "from": from_} | fields))
 
     async def drain(self, seconds: float | None = None) -> None:
         """Takes no more sessions, and returns once those that are open have had their accepted segments.

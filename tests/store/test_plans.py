@@ -1,6 +1,7 @@
 """Monthly budgets, allowances, usage, erasure and listeners' budgets, across two instances on both databases."""
 
 import asyncio
+import datetime
 import json
 import time
 from urllib.parse import quote
@@ -8,10 +9,10 @@ from urllib.parse import quote
 import pytest
 from starlette.requests import HTTPConnection
 
-from tests.support.processes import http
+from tests.support.processes import http, settings_for
 from tests.support.readings import billed, create, hear, prose, through
 from tests.support.relay import connect, session, speak, until
-from ticketsvc import TicketIssuer
+from ticketsvc import Refusal, Settings, TicketIssuer, TicketService
 from ticketsvc.store import schema
 from ticketsvc.store.drivers import is_sqlite
 from ticketsvc.web.addresses import listener_address
@@ -119,6 +120,19 @@ async def test_an_erased_subject_is_gone_from_every_instance_and_the_totals_stay
     assert "private answer" not in stored
     again = [await speak(there, "Private words.", subject=who) for who in (subject, "bob")]
     assert [client.named("usage")[0]["cached"] for client in again] == [False, True]
+
+
+async def test_an_app_that_embeds_the_service_reads_usage_and_erases(service):
+    await speak(service, "Mine.", subject=42)
+    settings = {name.lower(): value for name, value in settings_for(service.provider).items()}
+    tts = TicketService(Settings(**settings, database_url=f"sqlite:///{service.folder}/ticketsvc.db"), app_name="shop")
+    async with tts.lifespan():
+        total = service.usage()
+        assert await tts.usage(42, from_=datetime.date(2020, 1, 1), to="2999-01-01") == service.usage(subject=42)
+        with pytest.raises(Refusal, match="subject"):
+            await tts.erase("")
+        await tts.erase(42)
+        assert ((await tts.usage(42))["characters"], await tts.usage()) == (0, total)
 
 
 async def test_one_address_cannot_spend_the_day_and_an_unlisted_proxy_stops_nobody_else(pair, database_url):

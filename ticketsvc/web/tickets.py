@@ -16,7 +16,7 @@ from ticketsvc.plumbing.asgi import bearer_token, json_response, read_fields
 from ticketsvc.protocol.fields import Fields, required
 from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.runtime import Runtime
-from ticketsvc.store import periods, reports
+from ticketsvc.store import periods
 from ticketsvc.web.addresses import base_url, check_origin
 from ticketsvc.web.endpoint import identify, identify_app
 from ticketsvc.web.routing import page_route, route
@@ -62,12 +62,8 @@ async def erase(runtime: Runtime, app: str, subject: object) -> Ended:
 
 async def usage(runtime: Runtime, app: str, query: Fields) -> dict[str, Any]:
     query.allow_only(("subject", "from", "to"))
-    subject, days = (
-        read_subject(query),
-        periods.read_range(query.values.get("from"), query.values.get("to"), ("from", "to")),
-    )
-    await runtime.meter.settling.wait(1)  # so that a segment which the caller has seen end is counted in full
-    return await runtime.database.report(reports.usage, app, subject, days)
+    days = periods.read_range(query.values.get("from"), query.values.get("to"), ("from", "to"))
+    return await runtime.meter.usage(app, read_subject(query), days)
 
 
 async def create_ticket(runtime: Runtime, request: Request) -> Response:
