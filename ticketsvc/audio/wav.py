@@ -3,8 +3,6 @@
 import re
 import struct
 
-import av
-
 from ticketsvc.audio.formats import SAMPLE_BYTES
 
 _RIFF = struct.Struct("<4sI4s")
@@ -138,6 +136,8 @@ class WavReader:
 
 
 def _from_floats(floats: bytes) -> bytes:
+    import av  # it takes a while, which start-up needn't spend
+
     frame = av.AudioFrame("flt", "mono", len(floats) // _FLOAT_BYTES)
     frame.planes[0].update(floats)
     frame.sample_rate = RATES[0]  # any will do, since it is kept
