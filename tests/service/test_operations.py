@@ -36,7 +36,7 @@ async def test_a_full_disk_is_not_ready_until_there_is_room(launch):
     for number in range(3):
         await speak(service, f"Number {number}.")
     service.usage()  # the ledger is settled
-    size = (service.folder / "ticketsvc.db-wal").stat().st_size
+    size = 8_000  # less than any write needs in the database's log, and enough for the service's own
     before = resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
     assert (await speak(service, "No room.")).error == "busy"
     assert http.get(f"{service.url}/readyz").status_code == 503

@@ -55,7 +55,6 @@ def test_a_database_error_shows_no_password(url):
 
 def test_an_instance_waits_for_a_migration_that_outlasts_the_lock_timeout(database_url, monkeypatch):
     monkeypatch.setattr("ticketsvc.store.drivers.LOCK_SECONDS", 0.05)
-    monkeypatch.setattr("ticketsvc.store.drivers._LOCK_TIMEOUT", "lock_timeout = '50ms'")
 
     def start():
         with schema.opened(database_url) as sql:

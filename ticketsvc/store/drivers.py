@@ -18,7 +18,7 @@ from ticketsvc.errors import missing_extra
 from ticketsvc.store.batch import Batch, Later, Parameters, Row, Statement
 
 LOCK_SECONDS = 3
-_LOCK_TIMEOUT = f"lock_timeout = '{LOCK_SECONDS}s'"
+_READ_CLOCK = "SELECT extract(epoch FROM clock_timestamp())::float8"
 _LARGEST_IDLE_LOG = 8 * 1024 * 1024
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -73,9 +73,6 @@ class Sql(ABC):
 
     def flush_log(self) -> None:  # noqa: B027
         """Removes deleted rows from the disk, if the database would do so only while it is busy."""
-
-    @abstractmethod
-    def begin(self, lock: WriteLock) -> None: ...
 
     @abstractmethod
     def close(self) -> None: ...
@@ -168,9 +165,6 @@ class _Sqlite(Sql):
             f"PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {LOCK_SECONDS * 1000}"
         )
 
-    def begin(self, lock: WriteLock) -> None:
-        self._connection.execute("BEGIN IMMEDIATE")
-
     def close(self) -> None:
         self._connection.close()
 
@@ -207,11 +201,14 @@ class _Postgres(Sql):
 
     def send(self, statements: Sequence[Statement], lock: WriteLock | None, *, patient: bool = False) -> None:
         """The server has the whole message before it takes the lock, so no slow link or frozen instance prolongs it."""
-        opening = ["SELECT extract(epoch FROM clock_timestamp())::float8"]
+        opening = [_READ_CLOCK]
         if lock:
-            limit = "statement_timeout = 0; SET LOCAL lock_timeout = 0" if patient else _LOCK_TIMEOUT
-            opening[:0] = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", *f"SET LOCAL {limit}".split(";")
-            opening[-1] += f", pg_advisory_xact_lock({lock.value})"
+            limits = ["lock_timeout = 0", "statement_timeout = 0"] if patient else [f"lock_timeout = '{LOCK_SECONDS}s'"]
+            opening = [
+                "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
+                *(f"SET LOCAL {limit}" for limit in limits),
+                f"{_READ_CLOCK}, pg_advisory_xact_lock({lock.value})",
+            ]
         message = ";".join(opening + [self._bind(each.text, each.parameters) for each in statements])
         sent = time.time()
         cursor = self._cursor.execute(message.encode())
@@ -223,9 +220,6 @@ class _Postgres(Sql):
             cursor.nextset()
             statement.rows = cursor.fetchall() if cursor.pgresult and cursor.pgresult.nfields else []
             statement.changed = cursor.rowcount
-
-    def begin(self, lock: WriteLock) -> None:
-        self._connection.execute(f"BEGIN; SET LOCAL {_LOCK_TIMEOUT}; SELECT pg_advisory_xact_lock({lock})".encode())
 
     def close(self) -> None:
         self._unasked_news.close()

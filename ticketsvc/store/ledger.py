@@ -89,6 +89,10 @@ class Savings:
             self.hits[day_of(now), payer] += 1
 
 
+def provider_of(voice: str) -> str:
+    return voice.partition("/")[0]
+
+
 def reserve(batch: Batch, entry: Entry, budgets: Iterable[Budget]) -> Later[int | None]:
     """Takes the entry from every budget or from none. Answers what is left of the tightest."""
     payer, query = entry.payer, AllowanceQuery(budgets, day_of(entry.reserved_at))
@@ -203,7 +207,7 @@ def _add_to_totals(batch: Batch, entry: Entry, charge: Charge, *, segments: int,
         app=payer.app,
         listener=payer.listener,
         day=day_of(entry.reserved_at),
-        provider=entry.voice.partition("/")[0],
+        provider=provider_of(entry.voice),
         characters=charge.characters,
         units=charge.units or 0,
         segments=segments,

@@ -1,7 +1,6 @@
 """What operators and apps ask of the database. No query here reads the ledger's own rows, so none grows with them."""
 
 import itertools
-import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -44,16 +43,6 @@ class Spender(NamedTuple):
     units: int
     segments: int
     units_by_provider: dict[str, int]
-
-
-class ListedReading(NamedTuple):
-    id: str
-    app: str
-    subject: str | None
-    title: str | None
-    characters: int
-    paid: int
-    expires_at: float
 
 
 def day_before(now: float, days: int = 0) -> str:
@@ -171,14 +160,3 @@ def savings(sql: Sql, first: str) -> dict[str, int]:
     """The characters that cost nothing, from that day on."""
     [(cache, readings)] = sql.rows("SELECT sum(cache), sum(readings) FROM daily_savings WHERE day >= ?", first)
     return {"cache": int(cache or 0), "readings": int(readings or 0)}
-
-
-def find_readings(sql: Sql, wanted: str, most: int) -> list[ListedReading]:
-    """The newest readings that have that id, or those words in their title."""
-    pattern = re.sub(r"[!%_]", r"!\g<0>", wanted.casefold())
-    rows = sql.rows(
-        f"SELECT {', '.join(ListedReading._fields)} FROM readings WHERE expires_at > ?"
-        " AND (id = ? OR folded_title LIKE ? ESCAPE '!') ORDER BY created_at DESC LIMIT ?",
-        *(sql.now, wanted, f"%{pattern}%", most),
-    )
-    return [ListedReading(*row) for row in rows]

@@ -157,13 +157,3 @@ def opened(url: str) -> Iterator[Sql]:
     except Exception as error:
         reason = str(error).partition("\n")[0]
         raise SetupError(f"Can't use the database of TICKETSVC_DATABASE_URL: {reason}") from None
-
-
-@contextlib.contextmanager
-def transaction(url: str, *, write: bool = True) -> Iterator[Sql]:
-    with opened(url) as sql:
-        if write:
-            sql.begin(WriteLock.MAIN)
-        yield sql
-        if write:
-            sql.change("COMMIT")
