@@ -226,8 +226,8 @@ async def sentences_of(
 ) -> list[Sentence]:
     """The sentences of a whole text. Other tasks run between its steps.
 
-    With `most_spoken`, that many characters may be spoken, and HTML may be larger. With `select` or `skip`, offsets in the
-    input count in what those left of it.
+    With `most_spoken`, that many characters may be spoken, and HTML may be larger. With `select` or `skip`, offsets
+    in the input count in what those left of it.
     """
     limits = Limits(PAGE_CHARS, PAGE_MARKS) if most_spoken and markup == "html" else _USUAL_LIMITS
     select, skip = (select or "").strip(), (skip or "").strip()

@@ -5,7 +5,7 @@ import regex
 from ticketsvc.text.source import Pattern, Window
 from ticketsvc.text.tags import Tag
 
-_VERSE = regex.compile(r"(?i)verse|poem|poetry|lyrics?\b|stanza")
+_VERSE = regex.compile(r"(?i)\b(?:verse|poem|poetry|lyrics?|stanza)\b")
 _CODE = regex.compile(r"(?i)code|lang|highlight|hljs|brush|pretty|syntax|listing|screen|console|shell|terminal")
 _PLAIN_TEXT = {"text", "txt", "plain", "plaintext", "email", "letter"}
 # The first lines, with no tags but those of a poem.
