@@ -64,7 +64,7 @@ class SpeechRequest(NamedTuple):
             http_engine=other_engine(body.string("model", 256)),
         )
         name = body.choice("response_format", CONTENT_TYPES) or "mp3"
-        audio_format = AudioFormat(name, _sample_rate(body, _OPENAI_PCM_RATE if name == "pcm" else SAMPLE_RATE))
+        audio_format = AudioFormat(name, _sample_rate(body, _OPENAI_PCM_RATE if name == "pcm" else None))
         # Its clients, such as Home Assistant, post a language model's answer as it came.
         return cls(text, voice, audio_format, body.choice("markup", MARKUPS) or "markdown")
 
@@ -78,7 +78,7 @@ def _voice_name(body: Fields, field: str) -> str:
         raise invalid(f"{refusal.message} {WHERE_VOICES_ARE}") from None
 
 
-def _sample_rate(body: Fields, default: int) -> int:
+def _sample_rate(body: Fields, default: int | None) -> int | None:
     return body.integer("sample_rate", *SAMPLE_RATE_RANGE) or default
 
 
