@@ -24,7 +24,7 @@ FORMAT_1_TICKET = (
 )
 
 
-class Guest:
+class OpenSession:
     def __init__(self):
         self.aborted = asyncio.Event()
 
@@ -73,11 +73,11 @@ def watch(monkeypatch, database, name):
 @pytest.mark.parametrize("kind", ["revoke_ticket", "revoke_subject", "erase"])
 @pytest.mark.parametrize("has_revision", [True, False])
 async def test_a_revocation_ends_a_session_though_the_clock_was_set_back(gate, set_clock, kind, has_revision):
-    claims, guest = ticket(gate, subject="ada"), Guest()
-    await gate.admit(claims if has_revision else claims._replace(revision=None), guest)
+    claims, session = ticket(gate, subject="ada"), OpenSession()
+    await gate.admit(claims if has_revision else claims._replace(revision=None), session)
     set_clock(-120)
     await getattr(gate.revoker, kind)("shop", claims.ticket_id if kind == "revoke_ticket" else "ada")
-    await asyncio.wait_for(guest.aborted.wait(), 5)
+    await asyncio.wait_for(session.aborted.wait(), 5)
 
 
 async def test_a_revocation_covers_only_earlier_tickets_whatever_the_clock(gate, set_clock):
@@ -94,23 +94,23 @@ async def test_a_ticket_from_an_instance_that_has_yet_to_hear_is_not_revoked(gat
     assert not gate.directory.refusal_for(ticket(new_gate(), subject="ada"))
 
 
-async def test_every_drain_waits_for_the_guests_and_a_later_one_can_hurry(gate):
-    guest = Guest()
-    await gate.admit(ticket(gate), guest)
+async def test_every_drain_waits_for_the_sessions_and_a_later_one_can_hurry(gate):
+    session = OpenSession()
+    await gate.admit(ticket(gate), session)
     drains = [asyncio.create_task(gate.drain(60)) for _ in range(2)]
     done, _ = await asyncio.wait(drains, timeout=0.1)
-    assert (done, guest.aborted.is_set()) == (set(), False)
+    assert (done, session.aborted.is_set()) == (set(), False)
     drains.append(asyncio.create_task(gate.drain(0)))
-    await asyncio.wait_for(guest.aborted.wait(), 5)
-    gate.leave(guest)
+    await asyncio.wait_for(session.aborted.wait(), 5)
+    gate.leave(session)
     await asyncio.wait_for(asyncio.gather(*drains), 5)
 
 
 async def test_replays_of_a_ticket_cost_no_write(gate, database, monkeypatch):
     claims, writes = ticket(gate), watch(monkeypatch, database, "write")
-    results = await asyncio.gather(*(gate.admit(claims, Guest()) for _ in range(500)), return_exceptions=True)
+    results = await asyncio.gather(*(gate.admit(claims, OpenSession()) for _ in range(500)), return_exceptions=True)
     assert [result.code for result in results[1:]] == ["ticket_used"] * 499
-    assert (writes.call_count, len(gate.guests)) == (1, 1)
+    assert (writes.call_count, len(gate.sessions)) == (1, 1)
 
 
 async def test_a_crowd_of_unknown_keys_shares_one_read(gate, database, monkeypatch):
@@ -122,11 +122,11 @@ async def test_a_crowd_of_unknown_keys_shares_one_read(gate, database, monkeypat
 
 async def test_one_subject_cannot_spend_tickets_without_end(gate):
     for _ in range(60):
-        await gate.admit(ticket(gate, subject="ada"), guest := Guest())
-        gate.leave(guest)
+        await gate.admit(ticket(gate, subject="ada"), session := OpenSession())
+        gate.leave(session)
     with pytest.raises(Refusal, match="too fast"):
-        await gate.admit(ticket(gate, subject="ada"), Guest())
-    await gate.admit(ticket(gate, subject="bob"), Guest())
+        await gate.admit(ticket(gate, subject="ada"), OpenSession())
+    await gate.admit(ticket(gate, subject="bob"), OpenSession())
 
 
 async def test_an_apps_revocations_are_bounded_by_kind(new_gate, monkeypatch):

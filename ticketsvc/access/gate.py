@@ -13,7 +13,7 @@ from ticketsvc.access.admin_login import AdminLogin
 from ticketsvc.access.claims import Claims
 from ticketsvc.access.directory import Directory
 from ticketsvc.access.revoker import Revoker
-from ticketsvc.access.throttles import Lobby, PerMinute
+from ticketsvc.access.throttles import PerMinute, UnauthenticatedSockets
 from ticketsvc.access.tickets import TicketSigner
 from ticketsvc.config.settings import Settings
 from ticketsvc.errors import Code, Refusal
@@ -30,8 +30,8 @@ _LONGEST_BACKLOG = 1
 """In seconds. Newcomers are turned away well before the database is too slow for those who are in."""
 
 
-class Guest(Protocol):
-    """A session or an HTTP synthesis."""
+class OpenSession(Protocol):
+    """A WebSocket session, or an HTTP synthesis, which counts as one."""
 
     def abort(self, refusal: Refusal) -> None: ...
 
@@ -52,11 +52,13 @@ class Gate:
         self.signer = TicketSigner(settings.secret, settings.old_secrets)
         self.directory = Directory(database, settings.secret)
         self.directory.on_change = self._plan_sweep
-        self.lobby = Lobby(settings.max_unauthenticated_per_address, max(settings.max_sessions, 10_000))
+        self.unauthenticated = UnauthenticatedSockets(
+            settings.max_unauthenticated_per_address, max(settings.max_sessions, 10_000)
+        )
         self.anonymous_tickets = PerMinute(settings.playground_tickets_per_minute)
         self.admin_login = AdminLogin(settings.admin_token)
-        self.guests: dict[Guest, Claims] = {}
-        self.revoker = Revoker(settings, database, self.directory, self.guests.values())
+        self.sessions: dict[OpenSession, Claims] = {}
+        self.revoker = Revoker(settings, database, self.directory, self.sessions.values())
         self.try_database = Paced(self._try_database, gap=0.2)
         self._drain_ends_at = math.inf
         self._settings = settings
@@ -94,7 +96,7 @@ class Gate:
             raise
         return claims
 
-    async def admit(self, claims: Claims, guest: Guest) -> int | None:
+    async def admit(self, claims: Claims, session: OpenSession) -> int | None:
         """Spends the ticket, and returns what is left of its tightest daily or monthly budget.
 
         The caller must `leave`, whether or not this succeeds.
@@ -102,22 +104,22 @@ class Gate:
         if claims.ticket_id in self._recent_tickets:  # a replay takes neither a place nor the database's lock
             raise _ticket_used()
         self._database.write.check_backlog(_LONGEST_BACKLOG)
-        self._take_place(claims, guest)
+        self._take_place(claims, session)
         revision, remaining = await self._spend(claims)
         if revision > self.directory.revision:
             await self.directory.refresh()
         self._check_revocation(claims)
-        if guest in self.guests:  # any later revocation covers it, whatever the clocks say
-            self.guests[guest] = claims._replace(issued_at=0, revision=self.directory.revision)
+        if session in self.sessions:  # any later revocation covers it, whatever the clocks say
+            self.sessions[session] = claims._replace(issued_at=0, revision=self.directory.revision)
         return remaining
 
-    def leave(self, guest: Guest) -> None:
-        if claims := self.guests.pop(guest, None):
+    def leave(self, session: OpenSession) -> None:
+        if claims := self.sessions.pop(session, None):
             subject = claims.app, claims.subject
             self.sessions_by_subject[subject] -= 1
             if not self.sessions_by_subject[subject]:
                 del self.sessions_by_subject[subject]
-            if self.is_draining and not self.guests:
+            if self.is_draining and not self.sessions:
                 self._emptied.set()
 
     async def drain(self, seconds: float) -> None:
@@ -125,12 +127,12 @@ class Gate:
         was_draining = self.is_draining
         self._drain_ends_at = min(self._drain_ends_at, time.monotonic() + seconds)
         if not was_draining:
-            logs.info("draining", sessions=len(self.guests))
-            for guest in list(self.guests):
-                guest.wind_up(restarting())
+            logs.info("draining", sessions=len(self.sessions))
+            for session in list(self.sessions):
+                session.wind_up(restarting())
         await self._wait_until_empty(self.drain_seconds_left)
-        for guest in list(self.guests):
-            guest.abort(restarting())
+        for session in list(self.sessions):
+            session.abort(restarting())
         await self._wait_until_empty(1)
 
     async def _try_database(self) -> None:
@@ -159,11 +161,11 @@ class Gate:
         if refusal := self.directory.refusal_for(claims):
             raise refusal
 
-    def _take_place(self, claims: Claims, guest: Guest) -> None:
+    def _take_place(self, claims: Claims, session: OpenSession) -> None:
         if self.is_draining:
             raise restarting()
         # Anonymous visitors leave half of the places to apps.
-        if len(self.guests) >= self._settings.max_sessions / (2 if claims.is_anonymous else 1):
+        if len(self.sessions) >= self._settings.max_sessions / (2 if claims.is_anonymous else 1):
             raise Refusal(Code.BUSY, "The service has as many sessions as it can take. Try again shortly.")
         most = self._settings.max_sessions_per_subject
         if claims.subject and self.sessions_by_subject[claims.app, claims.subject] >= most:
@@ -171,20 +173,20 @@ class Gate:
         if claims.subject:  # each one leaves a spent ticket in the database
             self._arrivals.count((claims.app, claims.subject), "This subject opens sessions too fast. Wait a minute.")
         self.sessions_by_subject[claims.app, claims.subject] += 1
-        self.guests[guest] = claims
+        self.sessions[session] = claims
 
     def _plan_sweep(self) -> None:
-        """One pass over the guests serves a whole burst of revocations."""
+        """One pass over the sessions serves a whole burst of revocations."""
         self._sweep = self._sweep or asyncio.get_running_loop().call_later(_SWEEP_SECONDS, self._end_revoked)
 
     def _end_revoked(self) -> None:
         self._sweep = None
-        for guest, claims in list(self.guests.items()):
+        for session, claims in list(self.sessions.items()):
             if refusal := self.directory.refusal_for(claims):
-                guest.abort(refusal)
+                session.abort(refusal)
 
     async def _wait_until_empty(self, seconds: float) -> None:
-        if self.guests:
+        if self.sessions:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._emptied.wait(), seconds)
 

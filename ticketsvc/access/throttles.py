@@ -34,7 +34,7 @@ class PerMinute(Throttle):
         super().__init__(most, 60)
 
 
-class Lobby:
+class UnauthenticatedSockets:
     """Sockets that have yet to authenticate. When it is full the oldest goes, since a real client is quick."""
 
     def __init__(self, per_address: int, in_all: int) -> None:
