@@ -9,7 +9,7 @@ import httpx
 
 from ticketsvc.access.alerts import BudgetAlerts
 from ticketsvc.access.claims import Claims
-from ticketsvc.access.gate import Gate, Guest
+from ticketsvc.access.gate import Gate, OpenSession
 from ticketsvc.billing.account import Account
 from ticketsvc.billing.meter import Meter
 from ticketsvc.config.settings import Settings
@@ -50,9 +50,9 @@ class Runtime:
         self.voices = VoiceCatalog(settings.voice_names, configured)
         self.readings = Library(self.meter, self.synthesizer, self.pronunciations.of, self.voices.check)
 
-    async def admit(self, claims: Claims, guest: Guest) -> Account:
+    async def admit(self, claims: Claims, session: OpenSession) -> Account:
         """Spends the ticket. The caller must call `gate.leave`, whether or not this succeeds."""
-        return Account(self.meter, claims, await self.gate.admit(claims, guest))
+        return Account(self.meter, claims, await self.gate.admit(claims, session))
 
     def warm(self, voice: VoiceSettings) -> None:
         """Gets the voice's provider ready to speak in it, if that costs nothing."""

@@ -45,7 +45,7 @@ async def metrics(runtime: Runtime, request: Request) -> Response:
             for part, size in (await runtime.database.report(reports.sizes)).items():
                 runtime.metrics.store_bytes.labels(part).set(size)
     shown, providers = runtime.metrics, runtime.router.status()
-    shown.sessions.set(len(runtime.gate.guests))
+    shown.sessions.set(len(runtime.gate.sessions))
     shown.link_requests.set(runtime.readings.listeners.open_requests)
     shown.queue_depth.set(sum(provider.queue for provider in providers))
     shown.buffered.set(runtime.buffers.total)

@@ -82,7 +82,7 @@ class Session(ABC):
         if not (self.is_identified or self._is_aborted):
             late = Refusal(Code.AUTH_TIMEOUT, f"No auth event came within {AUTH_SECONDS} seconds.")
             self._timer = self._loop.call_later(AUTH_SECONDS, self.abort, late)
-            self._runtime.gate.lobby.enter(client_address(self._connection), self.abort)
+            self._runtime.gate.unauthenticated.enter(client_address(self._connection), self.abort)
 
     async def authenticate(self, token: str) -> Account:
         runtime = self._runtime
@@ -198,6 +198,6 @@ class Session(ABC):
         self.changed.set()
 
     def _stop_waiting(self) -> None:
-        self._runtime.gate.lobby.leave(self.abort)
+        self._runtime.gate.unauthenticated.leave(self.abort)
         if self._timer:
             self._timer.cancel()
