@@ -61,9 +61,6 @@ async def greed(world, rng, carried):
     return (await asyncio.gather(*others, *greedy))[:5]
 
 
-CROWDS = readers, overload, burst, chat, flushers, flood, greed
-
-
 class Totals(NamedTuple):
     people: int
     refused: int

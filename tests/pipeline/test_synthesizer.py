@@ -5,9 +5,11 @@ import random
 
 import pytest
 
+from tests.pipeline.engine import Server, words_of
 from tests.pipeline.kitta import Kitta
 from tests.pipeline.world import VOICE, article, sentence, simulate
 from ticketsvc.errors import Code
+from ticketsvc.providers.provider import Traits
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -156,3 +158,44 @@ def test_requests_that_the_account_cannot_afford_end_one_connection_between_them
 
     first, second = simulate(scenario, provider)
     assert (first.error, second.wait < 1.1) == (None, True)
+
+
+def test_words_are_counted_in_their_segment_across_pieces_and_come_from_the_cache_too():
+    provider, text = Server(traits=Traits(has_word_timings=True)), article(random.Random(0), 40)
+
+    async def scenario(world):
+        return [await world.flushes(text, subject="ada") for _ in range(2)]
+
+    live, cached = simulate(scenario, provider)
+    assert (len(provider.billed) > 2, cached.ends[0].cached) == (True, True)
+    for person in live, cached:
+        assert list(map(tuple, person.words)) == [pytest.approx(tuple(word), abs=0.001) for word in words_of(text)]
+
+
+def test_pieces_fit_the_provider_and_their_neighbours_are_the_listeners_own():
+    provider = Server(traits=Traits(longest_piece=60))
+    texts = {subject: f"{subject} says so. {article(random.Random(0), 30)}" for subject in ("Ada", "Bob")}
+
+    async def scenario(world):
+        return await asyncio.gather(*(world.flushes(text, subject=subject) for subject, text in texts.items()))
+
+    for person, text in zip(simulate(scenario, provider), texts.values(), strict=True):
+        assert provider.spells(text, person.audio)
+    assert max(len(request.text) for request in provider.requests) <= 60
+    in_context = [each.previous_text + each.text + each.next_text for each in provider.requests]
+    assert all(any(each in text for text in texts.values()) for each in in_context)
+    assert sum(not each.previous_text for each in provider.requests) == 2
+
+
+def test_a_forgotten_subjects_audio_is_gone_even_if_it_was_being_made():
+    cached, under_way = sentence(3), sentence(8)
+
+    async def scenario(world):
+        ada = await world.flushes(cached, subject="ada")
+        await world.flushes(cached, subject="bob")
+        asyncio.get_running_loop().call_later(1, world.synthesizer.forget, ada.playlist.account.pseudonym)
+        await world.flushes(under_way, subject="ada")
+        asked = (cached, "ada"), (under_way, "ada"), (cached, "bob")
+        return [(await world.flushes(text, subject=subject)).ends[0].cached for text, subject in asked]
+
+    assert simulate(scenario, Server()) == [False, False, True]

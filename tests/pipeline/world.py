@@ -127,10 +127,12 @@ class World:
     def limits(self):
         return [lanes.limit for provider in self.router.status() for lanes in provider.lanes]
 
-    def playlist(self, voice=VOICE, app="shop", is_background=False, **claims):
+    def playlist(self, voice=VOICE, app="shop", is_background=False, needs_language=False, **claims):
         account = Account(self.meter, Claims(app, None, **claims), None)
         voice = voice._replace(model_id=self.settings.voice_names.resolve(voice.model_id))
-        return Playlist(self.synthesizer, account, voice, is_background=is_background)
+        playlist = Playlist(self.synthesizer, account, voice, is_background=is_background)
+        playlist.voice.needs_language = needs_language
+        return playlist
 
     async def flushes(self, *texts, at=0, leaves_after=None, **options):
         """Someone who sends all of their segments at once."""
@@ -156,11 +158,13 @@ class World:
         await listening
         return person
 
-    async def reads(self, text, at=0, seconds_ahead=None, says_heard=None, **options):
+    async def reads(self, text, at=0, seconds_ahead=None, says_heard=None, pause_scale=1, **options):
         """Someone who has a text narrated, and says twice a second how much they have heard."""
         await asyncio.sleep(at)
         person = Person(playlist := self.playlist(**options))
-        narrator = Narrator(playlist, Narration("plain", is_whole=True, seconds_ahead=seconds_ahead), None)
+        narrator = Narrator(
+            playlist, Narration("plain", is_whole=True, seconds_ahead=seconds_ahead), None, pause_scale=pause_scale
+        )
         narrator.add(text)
         narrator.end()
         listening = asyncio.create_task(person.listen(narrator, lambda: narrator.is_finished))

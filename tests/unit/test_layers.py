@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+import re
 
 from tests.support.processes import ROOT
 
@@ -51,6 +52,18 @@ def test_imports_point_down():
 def test_no_modules_import_each_other():
     graph = imports()
     assert set(graphlib.TopologicalSorter(graph).static_order()) == set(graph)
+
+
+def test_nothing_outside_its_folder_knows_that_kitta_ai_has_two_routes():
+    """The doctor tries each route, and one module builds the provider."""
+    kitta = "ticketsvc.providers.kitta."
+    users = {module for module, targets in imports().items() if any(each.startswith(kitta) for each in targets)}
+    outside = {module for module in users if not module.startswith((kitta, "ticketsvc.commands.doctor."))}
+    assert outside == {"ticketsvc.providers.assembly"}
+    pipeline = [
+        path for part in ("scheduling", "speech", "readings") for path in (ROOT / "ticketsvc" / part).glob("*.py")
+    ]
+    assert [path.name for path in pipeline if re.search("realtime|overflow", path.read_text(), re.IGNORECASE)] == []
 
 
 def test_the_built_in_provider_shares_only_the_protocol():

@@ -42,7 +42,8 @@ class LaneGroup:
         """If every key is short of credit, they are tried all the same: a refusal is free, and there may be more."""
         if not self._breaker.allows(need.attempt):
             return []
-        keys = [key for key in self.keys if not (key.is_resting or any(map(partial(_rules_out, key), need.failures)))]
+        ruled_out = [failure.key for failure in need.failures if failure.fault.rules_out_key]
+        keys = [key for key in self.keys if not (key.is_resting or key in ruled_out)]
         return [key for key in keys if key.can_afford(need.size)] or keys
 
     def lane(self, need: Need, key: ProviderKey, speak: Speak, release: Callable[[], None]) -> Lane:
@@ -109,10 +110,3 @@ async def _next_within(deadline: float, events: AsyncGenerator[LaneEvent]) -> La
             return await anext(events)
     except TimeoutError:
         return Ending(SILENT, Billed.PERHAPS)
-
-
-def _rules_out(key: ProviderKey, failure: Failure) -> bool:
-    """A lack of credit is the account's, on whichever kind of lane it was met."""
-    if failure.key and failure.fault.kind is Kind.NO_CREDIT:
-        return failure.key.number == key.number
-    return failure.key is key and failure.fault.rules_out_key

@@ -89,11 +89,8 @@ class Total(NamedTuple):
     at_once: float
     is_saturated: bool
     """More requests only slow each other down, as on a server that is short of CPU."""
-
-    @property
-    def is_scaling(self) -> bool:
-        """More requests have been seen to make more speech."""
-        return self.at_once >= 1.5 and not self.is_saturated
+    is_scaling: bool
+    """More requests have been seen to make more speech. Until enough have been tried, neither is true."""
 
 
 class Throughput:
@@ -112,7 +109,8 @@ class Throughput:
         measured = sorted(self._recent.values())
         (fewest, with_fewest), (most, with_most) = measured[0], measured[-1]
         is_saturated = with_most / with_fewest < math.sqrt(most / fewest)
-        self.total = Total(with_most if is_saturated else max(each for _, each in measured), most, is_saturated)
+        seconds = with_most if is_saturated else max(each for _, each in measured)
+        self.total = Total(seconds, most, is_saturated, is_scaling=most >= 1.5 * fewest and not is_saturated)
 
 
 def _weight(length: float) -> float:

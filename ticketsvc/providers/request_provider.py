@@ -37,9 +37,11 @@ class RequestProvider:
     def estimate(self, use: VoiceUse, listeners: int) -> Estimate:
         pace, total = self._lanes.pace, self._lanes.throughput.total
         if total and total.is_saturated:
-            pace = pace.at_rate(total.seconds / min(listeners + 1, self._useful_lanes()))
-        elif total and listeners > 1 and not total.is_scaling:  # they may yet slow each other down
-            pace = pace._replace(delay=2 * pace.delay).sped_up(2)
+            pace = pace.at_rate(total.seconds / min(listeners + 1, self._useful_lanes() + 0.5))
+        elif (
+            listeners > 1 and self._lanes.limit > 1 and total and not total.is_scaling
+        ):  # they may yet slow each other down
+            pace = pace._replace(is_measured=False).sped_up(2)
         return Estimate(pace, pace, listeners > 1 and listeners > self.capacity(use, READING_PIECE) / 2)
 
     def refusal(self, need: Need) -> Failure | None:
@@ -77,5 +79,5 @@ class RequestProvider:
     def _useful_lanes(self) -> int:
         """Twice the most that it has been measured with. If they slow each other down, each must outpace playback."""
         total = self._lanes.throughput.total
-        lanes = 0 if total is None else total.seconds / _SLOWEST_LANE if total.is_saturated else 2 * total.at_once + 0.5
+        lanes = 0 if total is None else total.seconds / _SLOWEST_LANE if total.is_saturated else 2 * total.at_once
         return min(self._lanes.limit, max(2, int(lanes)))

@@ -19,6 +19,7 @@ _MOST_LANES = 3  # for one listener's overlapping pieces
 _OVERLAP_AFTER_SECONDS = 0.25  # a quicker provider gains nothing from it
 _LONG_TEXT_SECONDS = 15
 _NEW_FOR_SECONDS = 10  # while it builds a lead, on short pieces
+_BRIEF_EXCESS = 1.12  # with no queue behind it, the audio that listeners have in hand covers it
 _SHORTEST_COUNTED = 4.0  # a client that flushes shorter segments gets gaps, and not the others' room
 
 
@@ -46,22 +47,25 @@ class Policy:
 
     def rank(self, waiting: Collection[Turn]) -> list[Turn]:
         """Brings each turn up to date, and returns them in order."""
+        newcomers = (turn for turn in waiting if not turn.continues and turn.urgency is Urgency.NOW)
+        longest_hold = max((self._pace(turn).hold(turn.length) for turn in newcomers), default=0)
         for turn in waiting:
             due = turn.due(self._now)
-            turn.tier, turn.deadline, turn.urgency = due.tier, due.at, self._urgency(turn, due)
+            turn.tier, turn.deadline, turn.urgency = due.tier, due.at, self._urgency(turn, due, longest_hold)
         urgent = self._in_order([turn for turn in waiting if turn.urgency is Urgency.NOW])
         others = [turn for turn in waiting if turn.urgency is not Urgency.NOW]
         self._hold_back([turn for turn in urgent if self._begins_long_speech(turn)])
         return sorted(urgent + sorted(others, key=lambda turn: (turn.tier, turn.deadline)), key=lambda t: t.urgency)
 
-    def _urgency(self, turn: Turn, due: Due) -> Urgency:
+    def _urgency(self, turn: Turn, due: Due, longest_hold: float) -> Urgency:
+        """`longest_hold` is how long a newcomer who is about to get a lane may keep it."""
         pace, listener = self._pace(turn), turn.job.listener
         to_spare = due.at - self._now - 1.3 * pace.wait(turn.length) - 0.1
         wait_for_lane = pace.hold(FIRST_PIECE)
         if not due.follows:
             return Urgency.NOW if to_spare < 1 + 2 * wait_for_lane else Urgency.AHEAD
         # A listener alone overlaps at the last moment, so that a cancel wastes little. Others may be in its way.
-        if to_spare > (0.4 * wait_for_lane if self._listeners > 1 else 0):
+        if to_spare > (max(longest_hold, 0.4 * wait_for_lane) if self._listeners > 1 else 0):
             return Urgency.EARLY
         sent = [each.sent_at or 0 for each in self._running if each.job.listener is listener]
         may_overlap = len(sent) < _MOST_LANES and self._now >= max(sent, default=0) + _OVERLAP_AFTER_SECONDS
@@ -72,7 +76,10 @@ class Policy:
         order = {}
         for turn in sorted(turns, key=lambda each: (not each.continues, each.silent_since)):
             share = turn.job.listener.share
-            order[turn] = turn.tier, -1 if self._has_priority(turn) else held[share], turn.silent_since
+            if self._has_priority(turn):
+                order[turn] = turn.tier, -1, turn.deadline - self._pace(turn).wait(turn.length)
+            else:
+                order[turn] = turn.tier, held[share], turn.silent_since
             held[share] += 1
         return sorted(turns, key=order.__getitem__)
 
@@ -96,13 +103,14 @@ class Policy:
             return
         firsts = [jobs[0] for jobs in self._by_share.values()]
         loads = {tier: sum(self._load(job) for job in firsts if job.listener.tier <= tier) for tier in Tier}
+        limit = _BRIEF_EXCESS if len(newcomers) == 1 else 1
         people, admitted, is_full = len(firsts), 0.0, False
         for turn in newcomers:
             load, own = loads[turn.tier] + admitted, self._load(turn.job)
             # Counted double, a second listener would never fit on a provider that carries two.
-            is_full = is_full or (load > 0 and load + (own / 2 if people == 1 else own) > 1)
+            is_full = is_full or (load > 0 and load + (own / 2 if people == 1 else own) > limit)
             siblings = [] if is_full else self._by_share.get(turn.job.listener.share, [])[1:]
-            if is_full or (siblings and load + own + sum(map(self._load, siblings)) > 1):
+            if is_full or (siblings and load + own + sum(map(self._load, siblings)) > limit):
                 turn.urgency = Urgency.HELD
             else:
                 people, admitted = people + 1, admitted + own

@@ -26,7 +26,7 @@ _TICK_SECONDS = 0.1
 _LONG_QUEUE = 32
 _RANKING_SHARE = 0.05  # of the event loop's time, at most, in a long queue
 _ADMITTED_SECONDS = 30
-_LEAST_PATIENCE = 3  # before a stand-in speaks
+_LEAST_PATIENCE = 3
 
 
 class NoLane(Exception):
@@ -218,6 +218,9 @@ class Scheduler:
             self._playing[listener] = turn.job
         self.running.add(turn)
         self.health.sent(now)
+        # Time spent in the queue of a provider that says nothing counts as time spent waiting for it.
+        waited = max(0, now - max(turn.silent_since, self.health.unanswered_since))
+        turn.patience = max(turn.patience - waited, min(turn.patience, _LEAST_PATIENCE))
         turn.sent_at, turn.position = now, None
         turn.notify()
         self.waiting.pop(turn).set_result(lane)

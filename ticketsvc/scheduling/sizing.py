@@ -33,17 +33,14 @@ def choose(lengths: Sequence[float], slack: float, estimate: Estimate) -> int:
     piece after it can come.
     """
     pace = estimate.usual
-    if pace.wait(lengths[0]) < slack:
-        in_time = [
-            length
-            for length in lengths
-            if pace.wait(length) <= _SHARE_OF_SLACK * slack and pace.streaming_per_second * length <= _LONGEST_HOLD
-        ]
+    if in_time := [length for length in lengths if pace.wait(length) <= _SHARE_OF_SLACK * slack]:
         longest = max(FIRST_PIECE, 2 * slack) if estimate.soonest.is_measured else FIRST_PIECE
+        if pace.streaming_per_second:
+            longest = min(longest, _LONGEST_HOLD / pace.streaming_per_second)
         return max(0, bisect.bisect_right(in_time, longest) - 1)
-    # A quicker kind of lane may speak this piece, while the next is on its way already.
-    starts_in = slack if pace == estimate.soonest else max(slack, estimate.soonest.delay)
-    for index, (length, with_next) in enumerate(itertools.pairwise([*lengths, lengths[-1]])):
-        if pace.wait(with_next - length) < starts_in + RELIABLE_SHARE * length:
+    # Where a quicker kind of lane speaks this piece, the next can be on its way meanwhile.
+    head_start = slack if pace == estimate.soonest else max(slack, estimate.soonest.delay)
+    for index, (length, with_next) in enumerate(itertools.pairwise(lengths)):
+        if pace.wait(with_next - length) < head_start + RELIABLE_SHARE * length:
             return index
     return len(lengths) - 1

@@ -126,7 +126,7 @@ class Synthesis:
         if failure.key is None or failure.billed is Billed.YES:
             return None
         if failure.billed is Billed.PERHAPS:
-            is_too_late = failure.fault == SILENT and 2 * turn.patience > _LONGEST_SILENCE
+            is_too_late = failure.fault == SILENT and 2 * (time.monotonic() - turn.queued_at) > _LONGEST_SILENCE
             was_lost_before = any(each.billed is Billed.PERHAPS for each in turn.failures)
             if is_too_late or was_lost_before or self._is_abandoned or self._job.has_stand_in:
                 return None

@@ -29,6 +29,7 @@ _HTTP_PACE = Pace(delay=3, wait_per_second=1)
 _OUTAGE_PROBE_SECONDS = 3
 _FAR_AHEAD_SECONDS = 30
 _CROWDED_SECONDS = 5
+_USUAL_HTTP_WAIT = 7  # a slower provider gets shorter pieces by HTTP, which use its lanes less well
 
 
 class KittaProvider:
@@ -65,12 +66,14 @@ class KittaProvider:
         self._upkeep.spawn(self._pool.lease.maintain())
 
     def capacity(self, use: VoiceUse, length: float) -> float:
-        routes, pool, http = self._routes.likely(use), self._pool, self._http
-        on_connections = pool.size * pool.group.pace.listeners_per_lane(length) if Route.REALTIME in routes else 0
-        # A client that sends short segments as it goes is not far enough ahead for a slow reply.
-        is_http_in_time = routes is Route.HTTP or length >= READING_PIECE or http.pace.wait(length) < length
-        by_http = http.limit * http.pace.listeners_per_lane(length) if Route.HTTP in routes and is_http_in_time else 0
-        return on_connections + by_http
+        routes, http = self._routes.likely(use), self._http
+        on_connections = self._pool.size * self._pool.group.pace.listeners_per_lane(length)
+        if routes is not Route.EITHER:
+            return on_connections if routes is Route.REALTIME else http.limit * http.pace.listeners_per_lane(length)
+        if length < READING_PIECE and http.pace.wait(length) > length:
+            return on_connections  # a client that sends short segments as it goes can't wait for so slow a reply
+        length *= min(1, _USUAL_HTTP_WAIT / http.pace.wait(length))
+        return on_connections + http.limit * http.pace.listeners_per_lane(length)
 
     def estimate(self, use: VoiceUse, listeners: int) -> Estimate:
         routes, is_crowded = self._routes.likely(use), self._is_crowded(listeners)

@@ -63,9 +63,10 @@ class Routes:
             return routes
         if self._pool.outage_for(need.use.voice) or self._failed_open(need):
             return Route.HTTP
-        if self._prefers_connections(need.use) or any(each.key in self._http.keys for each in need.failures):
+        failed_keys = [key for fault, key, _ in need.failures if fault.kind is not Kind.TOO_MANY]
+        if self._prefers_connections(need.use) or any(key in self._http.keys for key in failed_keys):
             return Route.REALTIME
-        has_setbacks = len(need.failures) >= 2 or self._is_short_of_credit(need)  # a refusal by HTTP ends no connection
+        has_setbacks = len(failed_keys) >= 2 or self._is_short_of_credit(need)  # a refusal by HTTP ends no connection
         return Route.HTTP if has_setbacks else routes
 
     def refusal(self, need: Need) -> Failure | None:
@@ -129,8 +130,12 @@ class Routes:
         return not (is_refused or all(key.is_resting for key in self._pool.keys))
 
     def _with_a_key_for(self, need: Need) -> Route:
-        routes, is_denied = self._allowed(need.use), any(each.fault.is_denial for each in need.failures)
-        if is_denied or self._warming.rejection(need.use.voice) or not self._pool.group.keys_for(need):
+        routes = self._allowed(need.use)
+        is_refused = any(
+            fault.is_denial or (fault.kind is Kind.NO_CREDIT and self._is_short_of_credit(need))
+            for fault, _, _ in need.failures
+        )
+        if is_refused or self._warming.rejection(need.use.voice) or not self._pool.group.keys_for(need):
             routes &= Route.HTTP
         if Route.HTTP in routes and (self.rejection(need.use) or not self._http.keys_for(need)):
             routes &= Route.REALTIME

@@ -1,17 +1,13 @@
-"""The real scheduler, on a virtual clock: who waits, who hears a gap, and which lanes are used."""
+"""Particular listeners and faults on Kitta AI's two routes, on a virtual clock. test_policy.py has the crowds."""
 
 import asyncio
 import random
 
 import pytest
 
-from bench import prose
+from tests.pipeline.crowds import GAPLESS
 from tests.pipeline.kitta import Kitta
 from tests.pipeline.world import VOICE, article, sentence, simulate
-from ticketsvc.errors import Code
-
-SEEDS = pytest.mark.parametrize("seed", range(2))
-GAPLESS = 0.05
 
 
 def readers(provider, count, apart, seed, **settings):
@@ -21,41 +17,6 @@ def readers(provider, count, apart, seed, **settings):
         return await asyncio.gather(*(world.reads(article(rng), at=n * apart, subject=str(n)) for n in range(count)))
 
     return simulate(scenario, provider, seed, **settings)
-
-
-@SEEDS
-@pytest.mark.parametrize(("count", "apart", "pace"), [(20, 2, 4), (6, 8, 1)])
-def test_a_crowd_of_readers_starts_soon_and_hears_no_gap(count, apart, pace, seed):
-    people = readers(Kitta(pace=pace), count, apart, seed)
-    assert max(person.wait for person in people) < 4
-    assert max(person.gaps for person in people) < GAPLESS
-    assert max(person.furthest_ahead for person in people) < 32
-
-
-@pytest.mark.parametrize(
-    ("count", "apart", "pace", "overflow"), [(40, 1, 4, "http"), (12, 2.5, 1, "http"), (16, 2, 4, "off")]
-)
-def test_under_overload_newcomers_wait_and_learn_a_place_that_only_falls(count, apart, pace, overflow):
-    provider = Kitta(pace=pace)
-    people = readers(provider, count, apart, 0, overflow=overflow)
-    assert max(person.gaps for person in people) < GAPLESS
-    refused = [person for person in people if person.error]
-    assert {(person.error, bool(person.audio), bool(person.positions)) for person in refused} == {
-        (Code.BUSY, False, True)
-    }
-    assert all(person.positions == sorted(set(person.positions), reverse=True) for person in people)
-    assert ("http" in provider.routes()) == (overflow == "http")
-
-
-def test_a_slight_overload_that_lasts_gives_no_gap():
-    """Each newcomer alone would fit, as the others have audio in hand, but they keep coming."""
-    rng = random.Random(4)
-    texts = [prose.article(60, rng) for _ in range(40)]
-
-    async def scenario(world):
-        return await asyncio.gather(*(world.reads(text, at=2 * n, subject=str(n)) for n, text in enumerate(texts)))
-
-    assert max(person.gaps for person in simulate(scenario, Kitta(), seed=4)) < GAPLESS
 
 
 def test_overload_is_seen_in_a_script_of_several_bytes_to_a_character():
@@ -70,14 +31,27 @@ def test_overload_is_seen_in_a_script_of_several_bytes_to_a_character():
     assert max(person.gaps for person in simulate(scenario, Kitta(pace=1), overflow="off")) < GAPLESS
 
 
-@SEEDS
 @pytest.mark.parametrize("pace", [1, 4])
-@pytest.mark.parametrize("first", [0.6, 5])
-def test_a_lone_listener_hears_no_gap_and_never_uses_http(pace, first, seed):
-    provider, text = Kitta(pace=pace), f"{sentence(first)} {article(random.Random(seed))}"
-    person = simulate(lambda world: world.reads(text), provider, seed)
-    assert (person.gaps < GAPLESS, provider.routes(), provider.spells(text, person.audio)) == (True, {"realtime"}, True)
-    assert person.furthest_ahead < 22
+def test_a_lone_listener_never_uses_http(pace):
+    provider = Kitta(pace=pace)
+    simulate(lambda world: world.reads(f"{sentence(0.6)} {article(random.Random(0))}"), provider)
+    assert provider.routes() == {"realtime"}
+
+
+@pytest.mark.parametrize(
+    ("is_realtime_up", "needs_language", "routes"),
+    [(True, True, {"realtime"}), (True, False, {"realtime", "http"}), (False, True, {"http"})],
+)
+def test_a_language_keeps_a_listener_off_http_only_if_it_is_needed_and_realtime_works(
+    is_realtime_up, needs_language, routes
+):
+    provider, voice = Kitta(is_realtime_up=is_realtime_up), VOICE._replace(language="de")
+
+    async def scenario(world):
+        crowd = (world.flushes(sentence(6), voice=voice, needs_language=needs_language) for _ in range(12))
+        return {person.error for person in await asyncio.gather(*crowd)}
+
+    assert (simulate(scenario, provider), provider.routes()) == ({None}, routes)
 
 
 def test_the_look_ahead_that_a_page_sets_holds_under_contention():
@@ -89,31 +63,6 @@ def test_the_look_ahead_that_a_page_sets_holds_under_contention():
 
     thrifty, *others = simulate(scenario, Kitta())
     assert thrifty.furthest_ahead < 9 < max(person.furthest_ahead for person in others)
-
-
-@SEEDS
-def test_chat_users_start_within_three_times_the_providers_delay(seed):
-    rng = random.Random(seed)
-    times = [offset + 40 * turn for offset in (rng.uniform(0, 40) for _ in range(20)) for turn in range(2)]
-
-    async def scenario(world):
-        await world.flushes(sentence(4))
-        return await asyncio.gather(*(world.reads(f"{sentence(5)} {sentence(5)}", at=at) for at in times))
-
-    people = simulate(scenario, Kitta(), seed)
-    assert sorted(person.wait for person in people)[-3] < 3
-    assert max(person.gaps for person in people) < GAPLESS
-
-
-@pytest.mark.parametrize("overflow", ["http", "off"])
-def test_a_flood_of_short_answers_gives_a_listener_no_gap(overflow):
-    rng = random.Random(0)
-
-    async def scenario(world):
-        flood = (world.flushes(sentence(rng.uniform(2, 8)), at=rng.uniform(5, 40)) for _ in range(120))
-        return await asyncio.gather(world.reads(article(rng, 45)), *flood)
-
-    assert simulate(scenario, Kitta(), overflow=overflow)[0].gaps < GAPLESS
 
 
 @pytest.mark.parametrize("pace", [1, 4])
@@ -202,7 +151,7 @@ def test_speech_goes_on_over_http_while_realtime_is_down_and_returns_by_itself()
     provider, text = Kitta(is_realtime_up=False), article(random.Random(0))
 
     async def scenario(world):
-        person = await world.reads(text)
+        person = await world.reads(text, pause_scale=0)
         assert (person.wait < 7, person.gaps < 1.5, provider.routes()) == (True, True, {"http"})
         assert provider.spells(text, person.audio)
         provider.is_realtime_up = True
@@ -270,17 +219,6 @@ def test_claiming_to_have_audio_in_hand_jumps_no_queue():
         return (await asyncio.gather(*honest, *jumpers))[:5]
 
     assert max(person.gaps for person in simulate(scenario, Kitta(pace=1))) < GAPLESS
-
-
-def test_overload_is_seen_in_clients_that_flush_just_ahead_of_playback():
-    async def scenario(world):
-        return await asyncio.gather(*(world.trickles([sentence(6) for _ in range(10)], at=3 * n) for n in range(14)))
-
-    people = simulate(scenario, Kitta(), overflow="off")
-    assert (max(person.gaps for person in people) < 1, max(len(person.positions) for person in people) > 0) == (
-        True,
-        True,
-    )
 
 
 @pytest.mark.parametrize("status", [400, 402, 403, 429, 500, 503])

@@ -1,0 +1,127 @@
+"""Providers that hang or are down, and the stand-ins that speak for them, on a virtual clock."""
+
+import asyncio
+import random
+
+import pytest
+
+from tests.pipeline.engine import HANG, LOST, UNREACHABLE, Biller, Server
+from tests.pipeline.kitta import Kitta
+from tests.pipeline.world import VOICE, article, sentence, simulate
+from ticketsvc.errors import Code
+from ticketsvc.providers.faults import Fault, Kind
+from ticketsvc.providers.lane import Ending
+
+NARRATOR = VOICE._replace(model_id="narrator")
+NO_CREDIT = Ending(Fault(Kind.NO_CREDIT, "out of credit", blames_key=True))
+
+
+def with_stand_in(scenario, home, spare):
+    return simulate(scenario, {"home": home, "spare": spare}, voice_aliases="narrator=home/a|spare/b")
+
+
+def voices(person):
+    return [end.voice for end in person.ends]
+
+
+def paid_by(world, subject):
+    return world.database.sql.value("SELECT coalesce(sum(characters), 0) FROM ledger WHERE subject = ?", subject)
+
+
+@pytest.mark.parametrize("limit", [1, 4])
+@pytest.mark.parametrize(
+    "make", [lambda limit: Server(limit=limit, fault=HANG), lambda _: Kitta(delay=900, http_delay=900)]
+)
+def test_a_provider_that_hangs_is_named_within_30_s_however_many_wait(make, limit):
+    async def scenario(world):
+        return await asyncio.gather(*(world.reads(article(random.Random(n)), at=2 * n) for n in range(30)))
+
+    people = simulate(scenario, make(limit))
+    assert {person.error for person in people} == {Code.PROVIDER_FAILED, Code.PROVIDER_UNAVAILABLE}
+    assert max(person.failed_after for person in people) < 30.2
+    assert all("not answering" in person.message for person in people[:10])
+
+
+def test_a_subject_pays_once_for_a_silent_provider_and_the_app_pays_for_the_rest():
+    provider, text = Server(fault=HANG), sentence(8)
+
+    async def scenario(world):
+        for _ in range(3):
+            await world.flushes(text, sentence(8), subject="ada")
+        return await world.settled(), paid_by(world, "ada")
+
+    assert simulate(scenario, provider) == (3 * len(text), len(text))
+    assert len(provider.requests) == 3
+
+
+@pytest.mark.parametrize("fault", [UNREACHABLE, NO_CREDIT, LOST, HANG], ids=["down", "no credit", "lost", "silent"])
+def test_a_stand_in_speaks_at_no_extra_cost_until_the_first_voice_comes_back(fault):
+    home, spare, text = Server(fault=fault), Server(), sentence(4)
+
+    async def scenario(world):
+        def listen(text, at=0):
+            return world.flushes(text, at=at, voice=NARRATOR, subject="ada", max_chars=len(text))
+
+        first = await listen(text)
+        assert (first.error, voices(first), first.wait < 6) == (None, ["spare/b"], True)
+        await world.settled()
+        assert (paid_by(world, "ada"), world.router.status()[0].stand_in) == (len(text), "spare")
+        home.fault = None
+        again = await listen(text, at=6)
+        assert (voices(again), again.ends[0].cached, world.router.status()[0].stand_in) == (["home/a"], False, None)
+
+    with_stand_in(scenario, home, spare)
+    assert len(home.requests) == 2
+
+
+@pytest.mark.parametrize(
+    "home", [Server(fault=UNREACHABLE), Server(fault=HANG), Kitta(refusal=503)], ids=["down", "silent", "Kitta AI"]
+)
+def test_while_a_provider_is_down_few_listeners_wait_to_find_out(home):
+    async def scenario(world):
+        own = await world.flushes(sentence(3), voice=VOICE._replace(model_id="spare/b"))
+        people = await asyncio.gather(*(world.flushes(sentence(3), at=2 * n, voice=NARRATOR) for n in range(100)))
+        assert {person.error for person in people} == {None}
+        return sum(person.wait > 1.2 * own.wait for person in people)
+
+    assert with_stand_in(scenario, home, Server()) < 15
+
+
+def test_a_speech_keeps_its_voice_until_that_voice_fails():
+    home, spare, text = Server(), Server(), article(random.Random(0), 120)
+
+    async def scenario(world):
+        loop = asyncio.get_running_loop()
+        loop.call_later(20, setattr, home, "fault", UNREACHABLE)
+        loop.call_later(45, setattr, home, "fault", None)
+        return await world.reads(text, voice=NARRATOR, pause_scale=0)
+
+    person = with_stand_in(scenario, home, spare)
+    assert (person.error, person.gaps < 0.05) == (None, True)
+    assert voices(person) == sorted(voices(person)) and set(voices(person)) == {"home/a", "spare/b"}
+    assert Biller(billed=home.billed + spare.billed).spells(text, person.audio)
+    assert home.characters + spare.characters <= len(text)
+
+
+def test_a_stand_in_takes_over_within_a_long_segment_and_the_ledger_names_both():
+    home, spare, text = Server(), Server(), article(random.Random(0), 90)
+
+    async def scenario(world):
+        asyncio.get_running_loop().call_later(5, setattr, home, "fault", NO_CREDIT)
+        person = await world.flushes(text, voice=NARRATOR, max_chars=len(text))
+        await world.settled()
+        return person, dict(world.database.sql.rows("SELECT voice, sum(characters) FROM ledger GROUP BY voice"))
+
+    person, ledger = with_stand_in(scenario, home, spare)
+    assert (person.error, voices(person)) == (None, ["home/a|spare/b"])
+    assert ledger == {"home/a": home.characters, "spare/b": spare.characters}
+    assert home.characters + spare.characters == len(text)
+
+
+def test_a_rejected_voice_has_no_stand_in_and_is_no_outage():
+    home, spare = Server(fault=Ending(Fault(Kind.REJECTED, "answered HTTP 400"))), Server()
+
+    async def scenario(world):
+        return (await world.flushes(sentence(3), voice=NARRATOR)).error, world.router.status()[0].outage
+
+    assert (with_stand_in(scenario, home, spare), spare.requests) == ((Code.INVALID_REQUEST, None), [])
