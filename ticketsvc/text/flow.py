@@ -29,6 +29,11 @@ class Run(NamedTuple):
     rules: Rules
     written: str | None = None
 
+    def without_indent(self) -> "Run":
+        words = self.text.lstrip()
+        is_copy = len(self.text) == self.end - self.start
+        return self._replace(text=words, start=self.end - len(words) if is_copy else self.start)
+
 
 @dataclass
 class _Mark:
@@ -129,8 +134,7 @@ class Flow:
             if self._cell_break:
                 self._writer.end_block(self._cell_break)
             if self.label:
-                words = run.text.lstrip()
-                run = run._replace(text=words, start=min(run.start + len(run.text) - len(words), run.end))
+                run = run.without_indent()
                 self._writer.write(self.label, run.start, run.start, written="")
             self.cell_has_text, self._cell_break, self.label, self._is_after_line_break = True, 0, "", False
         self._writer.write(*run)

@@ -14,7 +14,6 @@ _HEAD = Pattern(r"(?:[ \t#*+\d.)-]|>(?![\d=])){0,80}+(?:\[[ xX]\][ \t])?")
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TASKLISTS)
 _NUMBER = regex.compile(r"\d+[.)]")
 
-BLANK = Pattern(_AT_END)
 # A rule, a heading's underline, or the line under a table's head. People draw rules with tildes too.
 DIVIDER = Pattern(rf"[ \t>]{{0,40}}+(?:(?:[-=*_|:+─━═][ \t]{{0,200}}+){{3,2000}}+|~{{7,2000}}+){_AT_END}")
 # Marks that open a line though CommonMark doesn't know them: other bullets, and a heading's with no space.
@@ -27,12 +26,12 @@ _COMPONENT_NAME = r"[A-Z][a-z][\w.]{0,40}|[a-z]{1,20}-[\w-]{1,40}"
 _COMPONENT_TAG = rf"</?(?:{_COMPONENT_NAME})(?:{_PROPERTY}(?:{_FLAG})?){{0,20}}+\s{{0,40}}/?>"
 _TEMPLATE_TAG = r"\{\{[<%][^\r\n]{0,300}?[>%]\}\}|\{%[^\r\n%]{0,300}+%\}|:{3,6}"
 _IMPORT = r"""import [\w{}, *]{1,200} from ["'][^\s"']{1,200}["'];?"""
-COMPONENT = Pattern(rf"(?:{_COMPONENT_TAG}|{_TEMPLATE_TAG}|{_IMPORT}){_AT_END}")
 COMPONENT_TITLE = regex.compile(r'\stitle="([^"]+)"')
 _FILE = r"[\w/-]{1,100}\.(?:md|html|pdf|png|svg|com|org)\b|LICENSE"
 _DESTINATION = rf"<?(?:[a-z]{{2,10}}:(?=\S)|www\.|\.{{0,2}}/|#(?!\d)|{_FILE})\S*+"
 _TITLE = r"""(?:[ \t]{1,40}["'(][^\r\n]{0,300}["')])?"""
-LINK_DEFINITION = Pattern(rf"\[(?!\^)[^\[\]\r\n]{{1,200}}\]:[ \t]{{0,40}}{_DESTINATION}{_TITLE}{_AT_END}")
+_LINK_DEFINITION = rf"\[(?!\^)[^\[\]\r\n]{{1,200}}\]:[ \t]{{0,40}}{_DESTINATION}{_TITLE}"
+WORDLESS = Pattern(rf"(?:{_LINK_DEFINITION}|{_COMPONENT_TAG}|{_TEMPLATE_TAG}|{_IMPORT})?{_AT_END}")
 _FIELD = r"[a-z][\w-]{0,40}:[^\r\n]{0,500}\r?\n"
 FRONT_MATTER = Pattern(rf"---\r?\n{_FIELD}(?:{_FIELD}|[ -] [^\r\n]{{0,500}}\r?\n){{0,60}}---{_AT_END}")
 _INDENTED = Pattern(r"(?: {4}|\t)[ \t]{0,80}+([a-z$}][^\r\n]{0,300}+)(?![^\r\n])")

@@ -59,17 +59,16 @@ class MarkdownReader:
 
     def _open_line(self) -> None:
         source = self._source
+        if source.text[source.at] in "\r\n":
+            self._pass_line(source.at)
+            return
         if source.take(_INVISIBLE) or self._pass_unspoken_line():
             return
         opening = lines.opening_of(source)
         at = source.at + opening.length
         if self._open_unspoken_block(at, opening):
             return
-        wordless = (
-            source.match(lines.BLANK, at)
-            or source.match(lines.LINK_DEFINITION, at)
-            or source.match(lines.COMPONENT, at)
-        )
+        wordless = source.match(lines.WORDLESS, at)
         if wordless and not opening.number:
             if title := lines.COMPONENT_TITLE.search(source.text, *wordless.span()):
                 self._end_block()

@@ -12,7 +12,6 @@ from ticketsvc.text.spans import SpanMap
 _CANDIDATE = Pattern(CANDIDATE.pattern)
 _LOOKAHEAD_CHARS = 8
 _WIDE_WEIGHT = 3
-_SURELY_SHORT_CHARS = LONG_SENTENCE_CHARS // _WIDE_WEIGHT
 
 # The seconds of silence that are wanted after each, at speed 1.
 SENTENCE_PAUSE = 0.25
@@ -39,7 +38,7 @@ class Sentence(NamedTuple):
 
 def _weight(text: str) -> int:
     """The time that it takes to say, in Latin letters."""
-    return len(text) if text.isascii() else len(text) + (_WIDE_WEIGHT - 1) * len(WIDE.findall(text))
+    return len(text) + (_WIDE_WEIGHT - 1) * len(WIDE.findall(text))
 
 
 class Outbox:
@@ -122,8 +121,11 @@ class Splitter:
             self._cut(len(self.text), pause)
 
     def _split(self, *, is_final: bool) -> None:
-        while len(self.text) > _SURELY_SHORT_CHARS or CANDIDATE.search(self.text, self._searched):
+        while self.text:
             reach = self._reach()
+            if len(self.text) <= reach and not CANDIDATE.search(self.text, self._searched):
+                self._searched = len(self.text) - 1
+                return
             view = self.text[: reach + _LOOKAHEAD_CHARS]
             is_full = len(view) == reach + _LOOKAHEAD_CHARS
             try:
@@ -142,6 +144,8 @@ class Splitter:
         """How many characters the sentence may have."""
         # The listener is waiting for the first sentence, so a long one is cut sooner.
         most = PIECE_CHARS if self.outbox.count else LONG_SENTENCE_CHARS
+        if self.text.isascii():
+            return most
         head = self.text[:most]
         if (weight := _weight(head)) <= most:
             return most - (weight - len(head))

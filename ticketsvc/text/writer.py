@@ -69,6 +69,8 @@ class Writer:
         self._splitter.end()
 
     def _end_text(self) -> None:
+        if not self._window.text:
+            return
         if self._is_between_cells and self._splitter.text:  # a row's last cell needs no closing mark
             self._say_lone_emoji()
         self._forget()
