@@ -75,7 +75,7 @@ async def litellm(rig: Rig) -> list[Row]:
     """`POST /v1/audio/speech` for three seconds of new speech as wav, one request after another, through ticketsvc and
     through a LiteLLM proxy. Both have the same upstream, which answers at once. The added wait is the time to the last
     byte, less that of the same request straight to the upstream. Each is called with its own long-lived key. ticketsvc
-    checks budgets, writes its ledger and resamples to 44,100 Hz; the proxy has no database, and passes bytes on."""
+    checks budgets and writes its ledger, and the proxy has no database."""
     upstream = rig.enter_context(VendorServer("openai", seconds_per_char=Timing().seconds_per_char))
     service = _ticketsvc(rig, upstream.settings)
     proxy = _started(rig, "LiteLLM", LiteLlm(rig.folder(), upstream.url), LITELLM_KEY)

@@ -41,6 +41,13 @@ def test_sentences_are_parted_by_a_pause_and_a_title_ends_none(model):
     assert second.words[0].at == pytest.approx(len(first.samples) / 2 / model.sample_rate + quiet, abs=0.15)
 
 
+def test_a_text_that_takes_long_to_say_is_made_in_short_parts(model):
+    text = "777,777,777,777 " * 6
+    sentences = list(model.speak(text))
+    assert len(sentences) > 1
+    assert [(word.start, word.end) for each in sentences for word in each.words] == word_spans(text)
+
+
 async def test_the_provider_speaks_and_has_silence_for_what_it_cannot_pronounce():
     async with configured({"kind": "piper"}) as (_, [piper]):
         heard = await speak(piper, voice=PIPER_VOICE)

@@ -69,8 +69,8 @@ def token(value: str) -> str:
 
 
 def text(value: str) -> str:
-    if not value.isprintable():
-        raise ValueError("one line of text")
+    if not value.isprintable() or value.startswith(tuple("\"'“‘")):
+        raise ValueError("one line of text, with no quotes inside the value")
     return value
 
 

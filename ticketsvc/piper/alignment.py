@@ -23,10 +23,11 @@ _LEAST_LIKENESS = 0.6
 class Alignment:
     """Times the words of one text, a sentence at a time."""
 
-    def __init__(self, text: str, spoken: Sequence[str], phonemize: Phonemizer) -> None:
-        """`spoken` has the phonemes of all its sentences."""
-        self._spans = word_spans(text)
-        alone = [list(itertools.chain(*phonemize(text[start:end]))) for start, end in self._spans]
+    def __init__(self, text: str, offset: int, spoken: Sequence[str], phonemize: Phonemizer) -> None:
+        """Its words are counted from `offset`. `spoken` has the phonemes of all its sentences."""
+        spans = word_spans(text)
+        self._spans = [(offset + start, offset + end) for start, end in spans]
+        alone = [list(itertools.chain(*phonemize(text[start:end]))) for start, end in spans]
         self._owners = iter(_owners(alone, spoken))
 
     def words_in(self, sentence: AudioChunk, begins_at: float) -> list[Word]:

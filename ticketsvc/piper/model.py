@@ -23,8 +23,10 @@ from ticketsvc.piper.files import NAME, VoiceFiles, fetch_voice, find_voice
 from ticketsvc.protocol.words import Word
 
 _SENTENCE_PAUSE_SECONDS = 0.25  # Piper leaves none
+_MOST_PHONEMES = 600  # prose has about one for each character, but a digit or a symbol may have twenty
 # To Piper, NUL ends the text, U+0001 starts a command, and double brackets hold phonemes.
 _COMMANDS = re.compile(r"[\x00-\x08\x0e-\x1f]|\[(?=\[)|\](?=\])")
+_ENDLESS_WORD = re.compile(r"\w{60}")  # Piper would drop the end of it
 _TITLE_OR_INITIAL = re.compile(r"\b([A-Z][a-z]{0,3})\.(?= [A-Z])")
 
 
@@ -48,21 +50,28 @@ class PiperModel:
 
     def speak(self, text: str, speed: float = 1) -> Iterator[SpokenSentence]:
         """Words are counted in the whole text and its audio. A text with nothing to pronounce gives no sentence."""
-        voice, prepared, seconds = self._voice, self._prepared(text), 0.0
-        phonemes = list(itertools.chain(*voice.phonemize(prepared)))
-        if not any(map(str.isalpha, phonemes)):
-            return
-        alignment = Alignment(text, phonemes, voice.phonemize)
-        config = SynthesisConfig(length_scale=voice.config.length_scale / speed)
-        for sentence in voice.synthesize(prepared, config, include_alignments=True):
-            pause = _SENTENCE_PAUSE_SECONDS / speed if seconds else 0
-            samples = silence(pause, self.sample_rate) + sentence.audio_int16_bytes
-            yield SpokenSentence(samples, alignment.words_in(sentence, seconds + pause))
-            seconds += len(samples) / SAMPLE_BYTES / self.sample_rate
+        config, seconds = SynthesisConfig(length_scale=self._voice.config.length_scale / speed), 0.0
+        for offset, passage, phonemes in self._passages(text):
+            alignment = Alignment(passage, offset, phonemes, self._voice.phonemize)
+            for sentence in self._voice.synthesize(self._prepared(passage), config, include_alignments=True):
+                pause = _SENTENCE_PAUSE_SECONDS / speed if seconds else 0
+                samples = silence(pause, self.sample_rate) + sentence.audio_int16_bytes
+                yield SpokenSentence(samples, alignment.words_in(sentence, seconds + pause))
+                seconds += len(samples) / SAMPLE_BYTES / self.sample_rate
+
+    def _passages(self, text: str, offset: int = 0) -> Iterator[tuple[int, str, list[str]]]:
+        """Each with its place and its phonemes. Time and memory grow with the square of their number."""
+        phonemes = list(itertools.chain(*self._voice.phonemize(self._prepared(text))))
+        if len(phonemes) > _MOST_PHONEMES and len(text) > 1:
+            middle = text.rfind(" ", 1, len(text) // 2) + 1 or len(text) // 2
+            yield from self._passages(text[:middle], offset)
+            yield from self._passages(text[middle:], offset + middle)
+        elif any(map(str.isalpha, phonemes)):
+            yield offset, text, phonemes
 
     def _prepared(self, text: str) -> str:
         """Piper would end a sentence at the dot in `Mr. Lee`."""
-        sentences = sentencex.segment(self.language, _COMMANDS.sub(" ", text))
+        sentences = sentencex.segment(self.language, _ENDLESS_WORD.sub(r"\g<0> ", _COMMANDS.sub(" ", text)))
         return " ".join(_TITLE_OR_INITIAL.sub(r"\1", sentence) for sentence in sentences)
 
 

@@ -50,7 +50,7 @@ class VoiceCatalog:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_PATIENCE_SECONDS):
                     await _wait_for(each for each in unread if not each.has_failed)
-            if not self._merge():
+            if not any(each.is_whole or each.provider.voices for each in self._lists.values()):
                 await _wait_for(unread)
         if not (self._merge() or self.is_whole):
             raise Refusal(Code.PROVIDER_UNAVAILABLE, "The provider's voice list is unavailable. Try again shortly.")
