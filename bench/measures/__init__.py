@@ -44,6 +44,8 @@ MEASURES: dict[str, Callable[[Rig], Awaitable[list[Row] | str]]] = {
     "reading-first-audio": readings.first_audio,
     "reading-crowd": readings.crowd,
     "reading-size": readings.size,
+    "reading-list": readings.list_pages,
+    "reading-bucket": readings.bucket,
     "long-session": growth.long_session,
     "segment-queue": growth.segment_queue,
     "listener-queue": growth.listener_queue,
