@@ -11,6 +11,7 @@ from bench.prose import answers
 from bench.report import Figure, Row, Target, percentile
 from bench.rig import Rig, Server
 from bench.rounds import repeat
+from bench.shapes import SHAPES, service_on
 from bench.speech import REALISTIC, text_lasting
 from bench.visits import Heard, Run, Visit, play, stall_row
 
@@ -71,6 +72,24 @@ async def users(rig: Rig) -> list[Row]:
         *overload_rows(f"Answers to {2 * usual} users", trials[2 * usual]),
         stall_row(*runs),
     ]
+
+
+async def on_other_shapes(rig: Rig) -> list[Row]:
+    """The same users, on the providers of `readers-shapes`: each has as many as the readers that it should carry. The
+    wait stands beside that of one user alone on the same service."""
+    services = {shape: service_on(rig, shape._replace(timing=shape.timing.scaled(rig.time_scale))) for shape in SHAPES}
+    [text] = answers(1, random.Random(-1))
+    alone = await play({shape: [Visit(service, text, 0)] for shape, service in services.items()})
+    run, trials = await _try(rig, [shape.carried for shape in SHAPES], [[service] for service in services.values()])
+    rows = []
+    for shape, heard in zip(SHAPES, trials, strict=True):
+        wait, own_wait = Figure([_p95(heard)], "s"), _waits(alone.heard[shape], "alone")
+        broken = Figure([sum(not each.is_unbroken for each in heard)])
+        rows += [
+            Row(f"p95 wait, {shape.carried} users, {shape.name}", wait, own_wait, _MOST_WAIT),
+            Row(f"Of their {len(heard)} answers, those refused or with a gap", broken, target=Target(0)),
+        ]
+    return [*rows, stall_row(run)]
 
 
 def _p95(heard: Iterable[Heard]) -> float:

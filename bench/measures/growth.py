@@ -7,10 +7,11 @@ from contextlib import AsyncExitStack
 from bench.listener import idle_sessions, session
 from bench.meters import Cost, cost_of
 from bench.report import Row, cost_rows
-from bench.rig import Rig
+from bench.rig import Rig, Server
 from bench.rounds import alternate
+from bench.shapes import STREAMING, service_on
 from bench.speech import INSTANT, new_text
-from ticketsvc.protocol.limits import SESSION_CHARS
+from ticketsvc.protocol.limits import SESSION_CHARS, TEST_VOICE
 
 
 async def _compare(rig: Rig, item: str, small: int, unit: str, run: Callable[[int], Awaitable[Cost]]) -> list[Row]:
@@ -49,13 +50,22 @@ async def segment_queue(rig: Rig) -> list[Row]:
 
 async def listener_queue(rig: Rig) -> list[Row]:
     """1,000 open sessions, each its own subject, flush one segment in the same instant on one key, beside 100. The
-    provider takes 10 ms for each, so nearly all of them queue."""
-    rig.provider(INSTANT._replace(first_audio_delay=0.01))
-    service = rig.ticketsvc()
+    provider takes 10 ms for each, so nearly all of them queue. Then the same on a provider with plain requests."""
+    timing = INSTANT._replace(first_audio_delay=0.01)
+    rig.provider(timing)
+    plain = service_on(rig, STREAMING._replace(timing=timing))
+    # Until it has learnt the voice's sample rate, a service resamples to the one that it guessed.
+    await plain.http.post("/v1/audio/speech", plain.key, {"input": "Hello.", "voice": TEST_VOICE})
+    return [
+        *await _queue_rows(rig, rig.ticketsvc(), "listener"),
+        *await _queue_rows(rig, plain, "listener, plain requests"),
+    ]
 
+
+async def _queue_rows(rig: Rig, service: Server, item: str) -> list[Row]:
     async def run(count: int) -> Cost:
         async with AsyncExitStack() as stack:
             listeners = await idle_sessions(stack, service, count)
             return await cost_of(service, asyncio.gather(*(each.hear(new_text(20)) for each in listeners)), count)
 
-    return await _compare(rig, "listener", rig.size(100, quick=10), "ms", run)
+    return await _compare(rig, item, rig.size(100, quick=10), "ms", run)

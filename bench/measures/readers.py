@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bench.prose import article
 from bench.report import Figure, Row, Target
 from bench.rig import Rig, Server
+from bench.shapes import SHAPES, Shape, service_on
 from bench.speech import REALISTIC
 from bench.visits import Heard, Visit, play, stall_row
 
@@ -54,6 +55,29 @@ async def articles(rig: Rig) -> list[Row]:
         ours, node, whole = [run.heard[load, seed] for seed in seeds], run.heard[load, "node"], run.heard[load, "whole"]
         rows += _served_rows(load, ours, node, whole)
         rows += overload_rows(f"Twice the readers, {load.name}", run.heard[load, "doubled"])
+    return [*rows, stall_row(run)]
+
+
+async def on_other_shapes(rig: Rig) -> list[Row]:
+    """The same readers, on providers that take plain requests. One streams at 4x pace after 0.4 s, and one answers
+    whole after 1 s plus length over pace, three requests at once. A third takes eight, and makes 3 s of speech a second
+    between them. First as many readers as each should carry arrive over a minute, and then, at another service, twice
+    as many and ten more over ten seconds."""
+    groups: dict[tuple[Shape, bool], list[Visit]] = {}
+    for shape in SHAPES:
+        scaled = shape._replace(timing=shape.timing.scaled(rig.time_scale))
+        for is_burst, count, seconds in (False, shape.carried, 60), (True, 2 * shape.carried + 10, 10):
+            groups[shape, is_burst] = _visits(rig, service_on(rig, scaled), _Load("", 0, count, seconds / count), 0)
+    run = await play(groups)
+    rows = []
+    for shape in SHAPES:
+        steady = run.heard[shape, False]
+        unbroken, target = Figure([sum(each.is_unbroken for each in steady)]), Target(len(steady), is_floor=True)
+        rows += [
+            Row(f"Of {len(steady)} readers, those with no gap, {shape.name}", unbroken, target=target),
+            Row("Their wait for sound", Figure((each.first_sound for each in steady if each.has_begun), "s")),
+            *overload_rows(f"A burst, {shape.name}", run.heard[shape, True]),
+        ]
     return [*rows, stall_row(run)]
 
 
