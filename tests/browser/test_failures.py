@@ -233,7 +233,7 @@ def test_a_place_in_the_queue_only_falls_across_a_retry(page, site, ending):
 def test_the_place_in_the_queue_is_reported(page, site, tmp_path):
     with (
         Provider(tmp_path, pace=1, seconds_per_char=SECONDS_PER_CHAR) as provider,
-        Service(tmp_path, provider, CONNECTIONS_PER_KEY=1) as site.service,
+        Service(tmp_path, provider, CONNECTIONS_PER_KEY=1, OVERFLOW="off") as site.service,
     ):
         other = page.context.new_page()
         other.goto(site.url)

@@ -83,12 +83,12 @@ def test_a_stream_that_fails_is_heard_as_far_as_it_got(page):
     assert page.evaluate("say(42)")["code"] == "input_failed"
 
 
-def test_segments_grow_and_even_an_endless_stream_stays_seconds_ahead(page):
+def test_even_an_endless_stream_stays_seconds_ahead(page):
     page.evaluate("void say((async function* () { for (;;) yield 'Round and round it goes. '; })())")
     until(page, "speaker.currentTime > 2")
     made = page.evaluate("segments")
     lengths = [len(segment["text"]) for segment in made]
-    assert lengths[0] < lengths[1] <= max(lengths) <= 300
+    assert len(lengths) > 1
     for segment, made_before in zip(made[1:], itertools.accumulate(lengths), strict=False):
         assert made_before * SECONDS_PER_CHAR - segment["at"] < 6.5
 

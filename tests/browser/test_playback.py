@@ -67,7 +67,8 @@ def test_safari_s_audio_session_is_left_alone_so_that_the_microphone_works(page)
     assert page.evaluate("speaker.close(), [wasPlaying, media.paused]") == [True, True]
 
 
-def test_output_latency_is_never_read_because_that_can_freeze_firefox(page):
+def test_output_latency_is_never_read_in_firefox_which_it_can_freeze(page):
+    page.evaluate("void Object.defineProperty(navigator, 'userAgent', { value: 'Gecko/20100101 Firefox/140.0' })")
     page.evaluate("void Object.defineProperty(AudioContext.prototype, 'outputLatency', { get: () => (read = true) })")
     assert page.evaluate("say('Hi.').then((outcome) => [outcome, window.read])") == ["finished", None]
 

@@ -35,6 +35,16 @@ def test_words_are_reported_as_they_are_heard_and_time_their_sentences(page, sit
     assert page.evaluate("text => events.word.every((it) => text.slice(it.start, it.end) === it.text)", TEXT)
 
 
+def test_words_wait_for_the_sound_to_reach_wireless_headphones(page, site):
+    page.evaluate("void Object.defineProperty(AudioContext.prototype, 'outputLatency', { value: 0.3 })")
+    page.evaluate(RECORD)
+    with scripted_relay(site, [ANNOUNCED, TIMED, audio(SOUND), USAGE, FINISH]):
+        assert page.evaluate("text => say(text)", TEXT) == "finished"
+    moments = page.evaluate("moments")
+    assert len(moments) == 7
+    assert all(it["heard"] >= min(it["at"] + 0.3, 0.499) for it in moments)
+
+
 def test_a_sentence_is_not_estimated_while_its_words_may_still_come(page, site):
     asked = threading.Event()
     with scripted_relay(site, [ANNOUNCED, words(ANNOUNCED, 0), audio(SOUND * 3), asked, USAGE, FINISH]):
