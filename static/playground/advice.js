@@ -101,6 +101,9 @@ function ofBudget(budget) {
 /** @param {Failure} failure @param {Budget | undefined} budget As it stands after the failure. @returns {Advice} */
 export function adviceOnService(failure, budget) {
   const { code } = failure;
+  if (failure.budget === "listener") {
+    return ["This address has had all of today's new speech", `Stored sentences still play.${forOperator("TICKETSVC_LISTENER_DAILY_CHARS sets it.")}`];
+  }
   if (code === "quota_exceeded" && Object.hasOwn(BUDGETS, failure.budget ?? "app")) {
     return budget ? ofBudget(budget) : ["The budget is too low for this text", "The line below says which."];
   }

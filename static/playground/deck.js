@@ -4,7 +4,7 @@ import { drawWaveform } from "./waveform.js";
 
 /** @import { Speaker, State } from "../ticketsvc.js" */
 /** @import { Editor } from "./editor.js" */
-/** @import { Recording } from "./recording.js" */
+/** @import { Recording, Spoken } from "./recording.js" */
 
 const REDRAW_MS = 30;
 /** Live speech that is shorter than this grows from the left, and is not stretched to fit. */
@@ -53,8 +53,8 @@ export class Deck {
       this.#explainWait(`${RETRY_CAUSES[error.code] ?? "The connection was lost"}. Trying again (${attempt})…`);
     });
     speaker.on("protocol", ({ frame }) => speaker.state !== "idle" && this.#recording?.received(frame));
-    speaker.on("sentence", (sentence, at) => this.#recording?.cue(at, { sentence }));
-    speaker.on("word", (word, at) => this.#recording?.cue(at, { word }));
+    speaker.on("sentence", (sentence, at) => this.#cue(at, { sentence }));
+    speaker.on("word", (word, at) => this.#cue(at, { word }));
     byId("pause").addEventListener("click", () => this.#source[this.#source.state === "paused" ? "resume" : "pause"]());
     byId("stop").addEventListener("click", () => this.stop());
     byId("replay").addEventListener("click", () => this.#playFrom(0));
@@ -88,6 +88,11 @@ export class Deck {
     return Math.max(this.#recording?.seconds ?? 0, this.#isLive ? SHORTEST_SPAN_SECONDS : 0);
   }
 
+  /** The second of the recording that is being heard. */
+  get #time() {
+    return this.#source === this.#replay ? this.#replay.currentTime : this.#liveTime;
+  }
+
   /** Where the live speech is in the recording. */
   get #liveTime() {
     return this.#recording?.timeOf(this.#speaker.currentTime) ?? 0;
@@ -95,6 +100,17 @@ export class Deck {
 
   get #source() {
     return this.#replay.state === "idle" ? this.#speaker : this.#replay;
+  }
+
+  /** @param {number} at @param {Spoken} spoken */
+  #cue(at, spoken) {
+    this.#recording?.cue(at, spoken);
+    this.#mark();
+  }
+
+  #mark() {
+    const recording = this.#source.state === "idle" ? undefined : this.#recording;
+    this.#editor.mark(recording?.text === this.#editor.text ? recording.spokenAt(this.#time) : {});
   }
 
   /** @param {string} reason */
@@ -126,8 +142,7 @@ export class Deck {
   }
 
   #render() {
-    const { state } = this.#source;
-    const currentTime = this.#source === this.#replay ? this.#replay.currentTime : this.#liveTime;
+    const [{ state }, currentTime] = [this.#source, this.#time];
     const recording = this.#recording;
     const seconds = recording?.seconds ?? 0;
     const [idle, live] = [state === "idle", this.#isLive];
@@ -143,8 +158,7 @@ export class Deck {
     this.#enable("seek", seconds > 0);
     inputById("seek").value = String(100 * heard);
     drawWaveform(/** @type {HTMLCanvasElement} */ (byId("waveform")), recording?.peaks ?? [], heard, seconds / this.#span);
-    const following = !idle && recording?.text === this.#editor.text;
-    this.#editor.mark(following ? recording.spokenAt(currentTime) : {});
+    this.#mark();
     clearTimeout(this.#timer);
     if (!idle) this.#timer = setTimeout(() => this.#render(), REDRAW_MS);
   }

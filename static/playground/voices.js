@@ -102,7 +102,7 @@ export class VoiceList {
     const speaksIt = (voice) => languagesOf(voice).some((code) => code.split("-")[0] === language);
     if (speaksIt(this.selected) || !languagesOf(this.selected).length) return;
     this.#isPicked = false;
-    this.#select(this.#entries.find(({ voice }) => speaksIt(voice))?.voice);
+    this.#select(this.#best(speaksIt));
   }
 
   /**
@@ -130,7 +130,12 @@ export class VoiceList {
   }
 
   #suggestion() {
-    const suited = this.#entries.map(({ voice }) => voice).filter((voice) => languagesOf(voice).length && this.#canRead(voice));
+    return this.#best((voice) => languagesOf(voice).length > 0 && this.#canRead(voice));
+  }
+
+  /** The default voice if it suits, or else the first that does. @param {(voice: Voice) => boolean} suits */
+  #best(suits) {
+    const suited = this.#entries.map(({ voice }) => voice).filter(suits);
     return suited.find(({ voiceId }) => voiceId === config.defaultVoice?.voiceId) ?? suited.at(0);
   }
 
