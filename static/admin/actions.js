@@ -108,7 +108,7 @@ async function endSubject(ending, app, subject) {
   const { sessions, readings, apps } = await change(ending, { app, subject });
   if (!sessions && !readings && !apps.includes(app)) {
     const hint = apps.length ? `It has spoken in ${apps.join(" and ")}.` : "Check its spelling and its capitals.";
-    throw new Error(`Nothing was found: ${app} has no speech, session or reading of “${subject}”. ${hint}`);
+    throw new Error(`Nothing was found: ${app} has no speech, session or reading of “${subject}”. ${hint} Any unused tickets are void.`);
   }
   const ended = `${howMany(readings, "reading")} and ${howMany(sessions, "session")} on this instance`;
   return `${ENDINGS[ending].done} ${subject} of ${app}. That ended its tickets, ${ended}.`;

@@ -90,6 +90,9 @@ def test_after_a_failure_continue_speaks_only_the_rest(playground, service):
     page.route("**/v1/tickets", lambda route: route.fulfill(status=403, json=refusal))
     network.cut()
     expect(playground.notice).to_contain_text("Not now.")
+    page.set_viewport_size({"width": 320, "height": 740})
+    first, last = (playground.button(name).bounding_box() for name in ("Continue", "Download"))
+    assert last["y"] < first["y"] + first["height"]
     part = playground.download()
     assert part.suggested_filename == "speech-partial.wav"
 

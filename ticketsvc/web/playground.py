@@ -66,7 +66,7 @@ async def page(runtime: Runtime, request: Request) -> Response:
     # Tickets and links name the public address, which need not be the one that the page was opened at.
     service = origin_of(base)
     sockets = [f"ws{service.removeprefix('http')}", *([origin_of(settings.provider_ws_url)] if kitta else [])]
-    policy = f"media-src 'self' blob: {service}; connect-src 'self' {service} {' '.join(sockets)}"
+    policy = f"media-src 'self' {service}; connect-src 'self' {service} {' '.join(sockets)}"
     return html_page("playground.html", policy, base=urlsplit(base).path, config=config)
 
 
