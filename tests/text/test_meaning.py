@@ -57,6 +57,7 @@ NUMBERS = [
     ("Earlier work [3, 4] shows it, and Lee [5-7] found more.", "Earlier work shows it, and Lee found more."),
 ]
 HTML = [
+    ("<li>Tea <input type=checkbox disabled checked>\n now", "Tea Done: now"),
     (
         '<p>2<span>1/2</span> cups<span class="photo-credit">by Ann</span> in 1<mark>99</mark>0',
         "2 1/2 cups by Ann in 1990",

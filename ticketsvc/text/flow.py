@@ -127,6 +127,8 @@ class Flow:
             self._say_mark(self._mark)
 
     def _write(self, run: Run) -> None:
+        if self.label and not (run := run.without_indent()).text:
+            return
         if self._needs_gap_before(run):
             self._writer.write(" ", run.start, run.start, run.rules)
         self._is_after_box = self._is_after_tag = self._is_after_small_digit = False
@@ -134,7 +136,6 @@ class Flow:
             if self._cell_break:
                 self._writer.end_block(self._cell_break)
             if self.label:
-                run = run.without_indent()
                 self._writer.write(self.label, run.start, run.start, written="")
             self.cell_has_text, self._cell_break, self.label, self._is_after_line_break = True, 0, "", False
         self._writer.write(*run)
