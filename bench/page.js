@@ -61,7 +61,7 @@ Object.assign(globalThis, {
   GainNode: SilentNode,
   addEventListener() {},
 });
-globalThis.navigator ??= {};
+globalThis.navigator ??= { userAgent: "Node.js" };
 
 /** Takes each frame from its bytes to a scheduled node, arriving `secondsAhead` of playback. */
 function play(secondsAhead, deviceRate) {

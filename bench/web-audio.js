@@ -62,4 +62,4 @@ Object.assign(globalThis, {
   addEventListener() {},
   removeEventListener() {},
 });
-globalThis.navigator ??= {};
+globalThis.navigator ??= { userAgent: "Node.js" };
