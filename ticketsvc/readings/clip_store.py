@@ -5,6 +5,7 @@ import contextlib
 import hashlib
 import secrets
 from collections.abc import Sequence
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
@@ -23,6 +24,8 @@ _MEMORY_BYTES = 32 * _MIB
 _ENTRY_BYTES = 300
 _MOST_UNHEARD = 20_000
 _MEASURED_AT_ONCE = 20
+_LOADS_PER_ASKER = 32  # so that one address can't fill the database's queue
+_PROMPT_EVICTION_SECONDS = 0.5
 # Subjects' audio goes first. Were the store always full, each of their sentences would go as soon as it came.
 _FULLNESS_AFTER_EVICTION = 0.95
 
@@ -35,19 +38,21 @@ class ClipStore:
         self._bucket = Bucket(settings.audio_store_url) if settings.audio_store_url else None
         self._memory: LRUCache[str, bytes] = LRUCache(_MEMORY_BYTES, lambda audio: len(audio) + _ENTRY_BYTES)
         self._loading: dict[str, asyncio.Task[bytes | None]] = {}
+        self._load_turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._unheard: LRUCache[str, bool] = LRUCache(_MOST_UNHEARD)
         self._heard: dict[str, float] = {}
         self._evicting = asyncio.Lock()
 
-    async def get(self, clip: Clip) -> bytes | None:
-        """None if it has been evicted."""
+    async def get(self, clip: Clip, asker: str, upcoming: Sequence[Clip] = ()) -> bytes | None:
+        """None if it has been evicted. If it has to be loaded, the `upcoming` ones are loaded with it."""
         self._heard[clip.key] = self._database.now()
-        return self._memory.get(clip.digest) or await asyncio.shield(self._load_once(clip))
-
-    def read_ahead(self, upcoming: Sequence[Clip]) -> None:
-        for clip in upcoming:
-            if clip.digest not in self._memory:
-                self._load_once(clip)
+        if audio := self._memory.get(clip.digest):
+            return audio
+        async with self._load_turns.setdefault(asker, asyncio.Semaphore(_LOADS_PER_ASKER)):
+            for each in clip, *upcoming:
+                if each.digest not in self._memory:
+                    self._load_once(each)
+            return self._memory.get(clip.digest) or await asyncio.shield(self._load_once(clip))
 
     async def check_uploads(self) -> None:
         if self._bucket:
@@ -62,8 +67,8 @@ class ClipStore:
         self._remember(clip, audio)
         totals = await until_stored(lambda: self._database.write_audio(_put, hold, clip, audio, is_shared))
         if totals.size > self.room and not self._evicting.locked():
-            with contextlib.suppress(DatabaseUnavailable):
-                await self.evict()
+            with contextlib.suppress(DatabaseUnavailable, TimeoutError):  # the regular round does the rest
+                await asyncio.wait_for(self.evict(), _PROMPT_EVICTION_SECONDS)
         return clip
 
     async def measured(self, found: list[Clip]) -> list[Clip]:

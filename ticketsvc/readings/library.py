@@ -11,7 +11,7 @@ from ticketsvc.plumbing.background import Background
 from ticketsvc.readings import cleanup
 from ticketsvc.readings.catalog import Catalog, Summary
 from ticketsvc.readings.clip_store import ClipStore
-from ticketsvc.readings.contents import Contents
+from ticketsvc.readings.contents import AudioRequest, Contents
 from ticketsvc.readings.feeds import Feeds, PronunciationsOf
 from ticketsvc.readings.listeners import Listeners
 from ticketsvc.readings.loaded import LoadedReadings
@@ -82,8 +82,8 @@ class Library:
         """A forged token costs no query."""
         return await self._loaded.by_link(self.signer.read(token))
 
-    def stored_audio(self, contents: Contents) -> StoredAudio:
-        return StoredAudio(self._clip_store, contents, account_for(self._meter, contents.reading))
+    def stored_audio(self, request: AudioRequest) -> StoredAudio:
+        return StoredAudio(self._clip_store, request, account_for(self._meter, request.contents.reading))
 
     async def delete(self, app: str, reading_id: str) -> bool:
         """False if the app has no such reading."""

@@ -142,7 +142,7 @@ class Recorder:
             if found is False:
                 while task.is_background == is_background and await self._database.read(holds.is_held, hold.key):
                     await asyncio.sleep(_POLL_SECONDS)
-            elif audio := await self._clip_store.get(found):
+            elif audio := await self._clip_store.get(found, task.request.asker):
                 task.add(audio)
                 return next(iter(await self._clip_store.measured([found])), found)
 

@@ -1,7 +1,7 @@
 """A listener's view of the audio that is stored. It costs no encoding and no ledger write."""
 
 import hashlib
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -9,11 +9,11 @@ from ticketsvc.billing.account import Account
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.readings import mp3
 from ticketsvc.readings.clip_store import ClipStore
-from ticketsvc.readings.contents import Contents
+from ticketsvc.readings.contents import AudioRequest, Contents
 from ticketsvc.store.clips import Clip
 from ticketsvc.store.ledger import Saving
 
-_READ_AHEAD = 4
+_READ_AHEAD = 7
 
 
 class File(NamedTuple):
@@ -33,9 +33,10 @@ _last_files: WeakKeyDictionary[Contents, tuple[object, File | None]] = WeakKeyDi
 
 
 class StoredAudio:
-    def __init__(self, clip_store: ClipStore, contents: Contents, account: Account) -> None:
+    def __init__(self, clip_store: ClipStore, request: AudioRequest, account: Account) -> None:
         self._clip_store = clip_store
-        self._contents = contents
+        self._contents = request.contents
+        self._asker = request.asker
         self._account = account
 
     def file(self, positions: range, tag: bytes) -> File | None:
@@ -63,9 +64,8 @@ class StoredAudio:
             if start >= span.stop:
                 break
             if start + size > span.start:
-                if start + size < span.stop:
-                    self._clip_store.read_ahead(file.clips[index : index + _READ_AHEAD])
-                if (audio := await self._load(file.first + index, file.clips[index])) is None:
+                upcoming = file.clips[index + 1 : index + 1 + _READ_AHEAD] if start + size < span.stop else []
+                if (audio := await self._load(file.first + index, file.clips[index], upcoming)) is None:
                     raise Refusal(Code.BUSY, "Part of this audio has just made way for other audio. Ask again.")
                 if start + size <= span.stop:  # so that ranges which split a sentence count it once
                     self.count_hearing(file.first + index)
@@ -91,8 +91,8 @@ class StoredAudio:
         digest = hashlib.sha256(tag + f"{sizes}{[clip.digest for clip in clips]}".encode()).hexdigest()[:32]
         return File(tag, positions.start, clips, sizes, len(tag) + sum(sizes), digest)
 
-    async def _load(self, position: int, clip: Clip) -> bytes | None:
-        if (audio := await self._clip_store.get(clip)) is None:
+    async def _load(self, position: int, clip: Clip, upcoming: Sequence[Clip] = ()) -> bytes | None:
+        if (audio := await self._clip_store.get(clip, self._asker, upcoming)) is None:
             self._contents.note(position, None)
             return None
         return audio + mp3.silent_frames(self._contents.pause_size(position, clip))

@@ -1,47 +1,28 @@
 """What a reading's link says of its sentences."""
 
-import asyncio
+from collections.abc import Iterator
+
+import orjson
 
 from ticketsvc.readings import mp3, words
 from ticketsvc.readings.catalog import shown_expiry
 from ticketsvc.readings.contents import Contents
+from ticketsvc.store.batch import in_batches
 from ticketsvc.store.clips import Clip
 from ticketsvc.store.links import Link
 
-_SENTENCES_PER_TURN = 200
+_SENTENCES_PER_PART = 200
 
 
-async def listing(contents: Contents, link: Link, positions: range, with_words: bool) -> dict[str, object]:
-    """Other tasks run between its steps."""
-    reading, count = contents.reading, len(contents.sentences)
-    listed = range(positions.start, min(positions.stop, count))
-    sentences = []
-    for position in listed:
-        sentence = contents.sentences[position]
-        written = {} if sentence.written == sentence.text else {"written": sentence.written}
-        sentences.append(
-            {"text": sentence.text, **written, **timing(contents, position, contents.clip(position), with_words)}
-        )
-        if len(sentences) % _SENTENCES_PER_TURN == 0:
-            await asyncio.sleep(0)
-    last = count - 1 if reading.is_done else None
-    return {
-        "id": reading.id,
-        # Only a name or pronunciations let one link have several. Without one, players and CDNs need only one URL.
-        "version": None if reading.request_digest == reading.id else reading.version,
-        "title": reading.title,
-        "language": reading.language,
-        "done": reading.is_done,
-        "count": count,
-        "from": positions.start,
-        "sentences": sentences,
-        "paragraphs": [each for each in listed if contents.sentences[each].ends_paragraph or each == last],
-        "seconds_per_char": round(contents.seconds_per_char, 6),
-        "characters": reading.characters,
-        "spoken_characters": reading.spoken_characters,
-        "paid": reading.paid,
-        "expires_at": shown_expiry(link.expires_at),
-    }
+def parts(contents: Contents, link: Link, audio_url: str, positions: range, with_words: bool) -> Iterator[bytes]:
+    """One JSON object, in parts, so that listing a book holds up nothing else."""
+    listed = range(positions.start, min(positions.stop, len(contents.sentences)))
+    before = orjson.dumps(_overview(contents, link, listed) | {"audio_url": audio_url})[:-1] + b',"sentences":['
+    batches = list(in_batches(listed, _SENTENCES_PER_PART)) or [listed]
+    for batch in batches:
+        sentences = b",".join(orjson.dumps(_sentence(contents, position, with_words)) for position in batch)
+        yield before + sentences + (b"]}" if batch is batches[-1] else b"")
+        before = b","
 
 
 def timing(contents: Contents, position: int, clip: Clip | None, with_words: bool) -> dict[str, object]:
@@ -51,3 +32,30 @@ def timing(contents: Contents, position: int, clip: Clip | None, with_words: boo
     if with_words and clip.words:
         return {"seconds": seconds, "words": words.listed(clip.words, contents.sentences[position])}
     return {"seconds": seconds}
+
+
+def _sentence(contents: Contents, position: int, with_words: bool) -> dict[str, object]:
+    sentence = contents.sentences[position]
+    written = {} if sentence.written == sentence.text else {"written": sentence.written}
+    return {"text": sentence.text, **written, **timing(contents, position, contents.clip(position), with_words)}
+
+
+def _overview(contents: Contents, link: Link, listed: range) -> dict[str, object]:
+    reading, count = contents.reading, len(contents.sentences)
+    last = count - 1 if reading.is_done else None
+    return {
+        "id": reading.id,
+        # Only a name or pronunciations let one link have several. Without one, players and CDNs need only one URL.
+        "version": None if reading.request_digest == reading.id else reading.version,
+        "title": reading.title,
+        "language": reading.language,
+        "done": reading.is_done,
+        "count": count,
+        "from": listed.start,
+        "paragraphs": [each for each in listed if contents.sentences[each].ends_paragraph or each == last],
+        "seconds_per_char": round(contents.seconds_per_char, 6),
+        "characters": reading.characters,
+        "spoken_characters": reading.spoken_characters,
+        "paid": reading.paid,
+        "expires_at": shown_expiry(link.expires_at),
+    }

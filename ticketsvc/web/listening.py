@@ -104,8 +104,8 @@ async def list_sentences(runtime: Runtime, request: Request) -> ASGIApp:
         if "wait" in request.query_params:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(contents.has(positions.start), _WAIT_SECONDS)
-        listed = await link_listing.listing(contents, link, positions, "words" in request.query_params)
-        yield orjson.dumps(listed | {"audio_url": urls["audio_url"]})
+        for part in link_listing.parts(contents, link, urls["audio_url"], positions, "words" in request.query_params):
+            yield part
 
     return LinkResponse(runtime, request, listener, _JSON, body())
 
@@ -142,7 +142,7 @@ async def play_audio(runtime: Runtime, request: Request) -> ASGIApp:
     first, count = query.positions.start, len(contents.sentences)
     if contents.reading.is_done and first and first >= count:
         raise _past_the_end(contents)
-    headers, stored = {"Content-Type": "audio/mpeg"}, library.stored_audio(contents)
+    headers, stored = {"Content-Type": "audio/mpeg"}, library.stored_audio(listener)
     if is_download := "download" in request.query_params:
         headers["Content-Disposition"] = _attachment(contents.reading.title)
     is_part = "from" in request.query_params or "to" in request.query_params
@@ -206,7 +206,7 @@ def _file_response(
         response.headers["Content-Range"] = f"bytes */{size}"
         return response
     headers |= validators | {"Accept-Ranges": "bytes", "Content-Length": str(len(span))}
-    body = runtime.readings.stored_audio(listener.contents).read(file, span)
+    body = runtime.readings.stored_audio(listener).read(file, span)
     return LinkResponse(runtime, request, listener, headers, body, status=status)
 
 
