@@ -148,3 +148,15 @@ def test_one_address_starts_twenty_new_articles_on_a_distant_database(distant):
     with concurrent.futures.ThreadPoolExecutor(len(urls)) as pool:
         assert {reply.status_code for reply in pool.map(http.post, urls)} == {200}
     assert billed(service) == len(urls) * SENTENCE_CHARS
+
+
+def test_an_erasure_leaves_nothing_of_a_subjects_readings_and_all_of_anothers(launch, database_url):
+    service, text = launch(DATABASE_URL=database_url), prose(1)
+    adas, eves = (create(service, text=text, name="answer", subject=each) for each in ("ada", "eve"))
+    create(service, open=True, text="Half of an", subject="ada")
+    hear(adas)
+    audio = hear(eves)
+    service.request("DELETE", "/v1/subjects/ada").raise_for_status()
+    tables = "readings", "links", "sentences", "clips", "fragments"
+    assert [stored_value(service, f"SELECT count(*) FROM {table}") for table in tables] == [1, 1, 1, 1, 0]
+    assert (http.get(adas["url"]).status_code, hear(eves)) == (404, audio)

@@ -16,6 +16,7 @@ _FRAME_SECONDS = 1_152 / _SAMPLE_RATE
 ENCODER_DELAY = 1_105 / _SAMPLE_RATE
 """The seconds by which every sound comes later in a sentence's mp3 than in its samples."""
 _SILENT_FRAME = b"\xff\xfb\x52\xc4".ljust(209, b"\0")  # this format's header, and no coefficients
+_OPENING_FRAMES, _ENDING_FRAMES = 20, 40  # half a second and a second: about as much as a pause can count
 _SECONDS_PER_TEXT_BYTE = 0.07  # UTF-8 bytes even out scripts better than characters do
 
 
@@ -57,14 +58,17 @@ def title_tag(title: str | None) -> bytes:
 
 
 def measure_silence(audio: bytes) -> tuple[float, float]:
-    """The seconds of it before and after the sound. It blocks while FFmpeg decodes."""
+    """The seconds of it before and after the sound. Only the edges are decoded, and that blocks."""
     import av  # takes a while, which start-up and most commands needn't spend
 
-    decoder, to_integers = av.CodecContext.create("mp3", "r"), av.AudioResampler("s16", "mono", _SAMPLE_RATE)
-    samples = b"".join(
-        bytes(frame.planes[0])[: frame.samples * SAMPLE_BYTES]
-        for packet in [*decoder.parse(audio), *decoder.parse(None)]
-        for decoded in decoder.decode(packet)
-        for frame in to_integers.resample(decoded)
-    )
-    return leading_silence(samples, _SAMPLE_RATE), trailing_silence(samples, _SAMPLE_RATE)
+    def samples_of(packets: list[av.Packet]) -> bytes:
+        decoder, to_integers = av.CodecContext.create("mp3", "r"), av.AudioResampler("s16", "mono", _SAMPLE_RATE)
+        frames = (
+            frame for each in packets for decoded in decoder.decode(each) for frame in to_integers.resample(decoded)
+        )
+        return b"".join(bytes(frame.planes[0])[: frame.samples * SAMPLE_BYTES] for frame in frames)
+
+    parser = av.CodecContext.create("mp3", "r")
+    packets = [*parser.parse(audio), *parser.parse(None)]
+    opening, ending = samples_of(packets[:_OPENING_FRAMES]), samples_of(packets[-_ENDING_FRAMES:])
+    return leading_silence(opening, _SAMPLE_RATE), trailing_silence(ending, _SAMPLE_RATE)
