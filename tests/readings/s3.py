@@ -1,11 +1,12 @@
 """A real S3 server on a loopback port."""
 
 import os
+import sys
 from unittest import mock
 
 from obstore.store import S3Store
 
-from tests.support.processes import Process, free_port, http, need
+from tests.support.processes import Process, free_port, http
 
 
 class S3Server(Process):
@@ -13,7 +14,7 @@ class S3Server(Process):
 
     def __init__(self, folder):
         port = free_port()
-        super().__init__(folder, [need("moto_server", "python3-moto"), "-H", "127.0.0.1", "-p", port], port)
+        super().__init__(folder, [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", port], port)
         self.variables = {
             "AWS_ENDPOINT_URL": self.url,
             "AWS_ACCESS_KEY_ID": "tests",

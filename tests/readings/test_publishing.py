@@ -78,7 +78,7 @@ def test_instances_that_are_given_one_name_at_once_end_with_one_whole_text(launc
     with concurrent.futures.ThreadPoolExecutor() as pool:
         made = list(pool.map(lambda each, text: create(each, name="home", text=" ".join(text)), instances, versions))
     assert texts(made[0]) == texts(made[1]) in versions
-    assert stored_value(first, "SELECT count(*) FROM sentences") == 600
+    wait_until(lambda: stored_value(first, "SELECT count(*) FROM sentences") == 600)
 
 
 def test_a_named_link_is_revived_by_posting_again_and_is_its_owners_alone(service):

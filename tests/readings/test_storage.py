@@ -75,7 +75,7 @@ def test_kept_audio_is_bounded_by_its_estimate_and_by_what_it_comes_to(launch):
     service = launch(LARGE, AUDIO_STORE_MB=1)
     refused = try_to_create(service, text=prose(30), keep=True).json()
     assert (refused["code"], "TICKETSVC_AUDIO_STORE_MB" in refused["message"]) == ("limit_exceeded", True)
-    assert stored_value(service, "SELECT count(*) FROM sentences") == 0
+    wait_until(lambda: stored_value(service, "SELECT count(*) FROM sentences") == 0)
     slow = create(service, text=prose(25), keep=True, prepare="all")
     wait_until(lambda: state(service, slow)["status"] == "failed")
     assert "no room to keep" in state(service, slow)["error"]

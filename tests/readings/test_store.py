@@ -44,7 +44,7 @@ def test_a_key_that_was_revoked_a_moment_ago_gets_no_link(sql):
     sql.change("INSERT INTO app_keys VALUES ('revoked', 'shop', '', 1, 2, 1)")
     with pytest.raises(Refusal, match="revoked"):
         sql.write(links.issue, Link("late", "first", time.time() + 600), "revoked")
-    assert list(sql.read(links.follow, ["link", "late"])) == ["link"]
+    assert [bool(sql.read(links.follow, each)) for each in ("link", "late")] == [True, False]
 
 
 def test_an_app_that_has_only_made_readings_can_be_listed_and_revoked(sql, tmp_path, provider, database_url):
@@ -52,15 +52,14 @@ def test_an_app_that_has_only_made_readings_can_be_listed_and_revoked(sql, tmp_p
     service = Service(tmp_path, provider, DATABASE_URL=database_url)
     assert service.cli("apps", "list").splitlines()[1].startswith("shop")
     service.cli("keys", "revoke", "shop")
-    assert not sql.read(links.follow, ["link"])
+    assert not sql.read(links.follow, "link")
 
 
-def test_of_two_replacements_at_once_one_wins_and_the_others_draft_stays_unused(sql):
+def test_of_two_replacements_at_once_one_wins_and_the_others_draft_is_purged(sql):
     old = add_reading(sql)
     winner, loser = (sql.write(readings.publish, draft(sql, version), old, ROOM) for version in ("two", "three"))
     assert (winner.version, loser) == ("two", None)
-    assert sorted(sql.rows("SELECT version FROM unused_versions")) == [("one",), ("three",)]
-    assert sql.read(readings_sentences.to_purge, 10) == ["one"]
+    assert sorted(sql.read(readings_sentences.to_purge, 10)) == ["one", "three"]
     assert sql.value("SELECT size FROM text_totals") == 100
 
 

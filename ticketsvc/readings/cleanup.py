@@ -22,7 +22,7 @@ async def purge(database: Database, version: str) -> None:
 async def erase(database: Database, app: str, subject: str) -> None:
     await database.write.urgently(readings.end, app, subject=subject)
     versions: list[str] = []
-    while ended := await database.read(readings.expired_of_subject, app, subject, _READINGS_AT_ONCE):
+    while ended := await database.read(readings.expired, _READINGS_AT_ONCE, (app, subject)):
         versions += await database.write(readings.delete_expired, ended)
     await _purge_all(database, versions)
 

@@ -10,7 +10,7 @@ from ticketsvc.store import clips, readings_sentences
 from ticketsvc.store.batch import Batch, Later
 from ticketsvc.store.clips import Clip
 from ticketsvc.store.database import Worker
-from ticketsvc.store.links import Link
+from ticketsvc.store.links import NEVER
 from ticketsvc.store.readings import Reading
 from ticketsvc.store.readings_sentences import StoredSentence
 
@@ -116,14 +116,15 @@ class AudioRequest(NamedTuple):
     """Who wants a reading: a request on one of its links, or a preparation."""
 
     contents: Contents
-    link: Link | None = None
+    expires_at: float = NEVER
+    """That of its link."""
     address: str = ""
     payer: str | None = None
     """The address whose daily budget new speech counts against, if any."""
 
     @property
     def asker(self) -> str:
-        """Whose turn its sentences take. With a turn for each reading, a crawler of public links would have most."""
+        """Who is given a fair share of lanes: the address, so that a crawler of many links gets only one."""
         return self.address or self.contents.reading.id
 
 

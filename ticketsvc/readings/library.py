@@ -52,7 +52,7 @@ class Library:
         self.feeds = Feeds(database, room, pronunciations_of, settings.idle_seconds)
         self.catalog = Catalog(database, self._clip_store)
         self.bulk_turn = asyncio.Lock()
-        """Held for a turn of the loop by each reply that is far ahead of playback, so that those go one at a time."""
+        """Long replies take it between chunks, so that together they send only one in each turn of the event loop."""
         self._publisher = Publisher(
             database,
             room,
@@ -101,8 +101,8 @@ class Library:
     def start(self) -> None:
         self._preparer.start()
         self._upkeep.spawn(self.listeners.follow_text())
-        self._upkeep.spawn(self.listeners.abort_ended())
         for seconds, job in (
+            (0.5, self.listeners.abort_ended),
             (1, self.catalog.store_reports),
             (2, self.feeds.end_abandoned),
             (2, self._clip_store.evict),

@@ -10,12 +10,11 @@ from cachetools import TTLCache
 from ticketsvc.access.gate import restarting
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.readings.contents import AudioRequest
-from ticketsvc.store import links, readings
+from ticketsvc.store import readings
 from ticketsvc.store.batch import in_batches
-from ticketsvc.store.database import Database, DatabaseUnavailable
+from ticketsvc.store.database import Database
 
 _TEXT_POLL_SECONDS = 0.04
-_END_POLL_SECONDS = 0.5
 _BATCH = 1_000
 _READINGS_SHARE = 3
 _RECENT_SECONDS = 60
@@ -27,8 +26,10 @@ def replaced() -> Refusal:
 
 
 class WatchedRequest:
+    """A request that is under way, and can be interrupted."""
+
     def __init__(self, request: AudioRequest, deadline: asyncio.Timeout) -> None:
-        self.contents, self.link = request.contents, request.link
+        self.request = request
         self.reason: Exception | None = None
         self._deadline = deadline
 
@@ -107,33 +108,22 @@ class Listeners:
     async def follow_text(self) -> None:
         while await self._has_followers.wait():
             await asyncio.sleep(_TEXT_POLL_SECONDS)
-            self._following = {each for each in self._following if not each.contents.reading.is_done}
+            self._following = {each for each in self._following if not each.request.contents.reading.is_done}
             if not self._following:
                 self._has_followers.clear()
-            for batch in in_batches(list({each.contents for each in self._following}), _BATCH):
+            for batch in in_batches(list({each.request.contents for each in self._following}), _BATCH):
                 with contextlib.suppress(Refusal):  # the database is away, or a reading has just ended
                     latest = await self._database.read(readings.find_all, [each.reading.id for each in batch])
                     rows = ((each, latest.get(each.reading.id)) for each in batch)
                     await asyncio.gather(*(each.update(row) for each, row in rows if row and each.is_behind(row)))
 
     async def abort_ended(self) -> None:
-        while True:
-            await asyncio.sleep(_END_POLL_SECONDS)
-            for batch in in_batches(list(self._watched), _BATCH):
-                with contextlib.suppress(DatabaseUnavailable):
-                    versions = await self._current_versions(set(batch))
-                    for watched in self._watched.intersection(batch):
-                        version = versions.get(watched.link.id if watched.link else watched.contents.reading.id)
-                        if version != watched.contents.reading.version:
-                            watched.abort(replaced() if version else readings.no_such_reading())
-
-    async def _current_versions(self, watched: set[WatchedRequest]) -> dict[str, str]:
-        """By the id of each link that is alive, and for preparations, of each reading."""
-        versions = {}
-        if link_ids := {each.link.id for each in watched if each.link}:
-            alive = await self._database.news(links.follow, link_ids)
-            versions = {link.id: reading.version for link, reading in alive.values()}
-        if reading_ids := {each.contents.reading.id for each in watched if not each.link}:
-            found = await self._database.news(readings.find_all, reading_ids)
-            versions |= {reading.id: reading.version for reading in found.values()}
-        return versions
+        for batch in in_batches(list(self._watched), _BATCH):
+            latest = await self._database.news(readings.find_all, {each.request.contents.reading.id for each in batch})
+            for watched in self._watched.intersection(batch):
+                ours, row = watched.request.contents.reading, latest.get(watched.request.contents.reading.id)
+                # A named reading's one link lasts as long as the reading, which may have been given more time.
+                if row is None or (not row.name and watched.request.expires_at <= self._database.now()):
+                    watched.abort(readings.no_such_reading())
+                elif row.version != ours.version:
+                    watched.abort(replaced())

@@ -67,8 +67,8 @@ class LoadedReadings:
 
 
 def _follow(batch: Batch, link_id: str) -> Later[tuple[tuple[Link, Reading] | None, clips.Totals]]:
-    found, totals = links.follow(batch, [link_id]), clips.totals(batch)
-    return lambda: (found().get(link_id), totals())
+    found, totals = links.follow(batch, link_id), clips.totals(batch)
+    return lambda: (found(), totals())
 
 
 def _find(batch: Batch, reading_id: str) -> Later[tuple[Reading | None, clips.Totals]]:

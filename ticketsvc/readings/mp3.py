@@ -4,6 +4,7 @@ A pause is silent frames that are added as a sentence is sent, so it costs no en
 """
 
 import math
+from typing import Any
 
 from ticketsvc.audio.formats import SAMPLE_BYTES, AudioFormat
 from ticketsvc.audio.silence import leading_silence, trailing_silence
@@ -61,7 +62,7 @@ def measure_silence(audio: bytes) -> tuple[float, float]:
     """The seconds of it before and after the sound. Only the edges are decoded, and that blocks."""
     import av  # takes a while, which start-up and most commands needn't spend
 
-    def samples_of(packets: list[av.Packet]) -> bytes:
+    def samples_of(packets: "list[av.Packet[Any]]") -> bytes:
         decoder, to_integers = av.CodecContext.create("mp3", "r"), av.AudioResampler("s16", "mono", _SAMPLE_RATE)
         frames = (
             frame for each in packets for decoded in decoder.decode(each) for frame in to_integers.resample(decoded)

@@ -15,7 +15,7 @@ from ticketsvc.readings.names import digest_of, to_store
 from ticketsvc.readings.request import ReadingRequest
 from ticketsvc.store import clips, links, readings, readings_room, readings_sentences
 from ticketsvc.store.batch import Batch, Later, in_batches
-from ticketsvc.store.database import Database, DatabaseUnavailable
+from ticketsvc.store.database import Database
 from ticketsvc.store.links import NEVER, Link
 from ticketsvc.store.readings import Reading
 from ticketsvc.store.readings_room import Room
@@ -97,16 +97,7 @@ class Publisher:
             sizes = {sentence.key: mp3.likely_size(sentence.said, reading.speed) for sentence in sentences}
             sizes |= {clip.key: clip.size for clip in await self._database.read(clips.of_version, reading.version)}
             reading = reading._replace(kept_bytes=sum(sizes.values()))
-        try:
-            published = await self._database.write(readings.publish, reading, old, self._room)
-        except DatabaseUnavailable:  # it may have been published, so the draft is left for the sweep to judge
-            raise
-        except Refusal:
-            await purge(self._database, reading.version)
-            raise
-        if published is None:
-            await purge(self._database, reading.version)
-        return published
+        return await self._database.write(readings.publish, reading, old, self._room)
 
 
 async def _read_text(

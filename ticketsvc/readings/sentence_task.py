@@ -30,7 +30,7 @@ class SentenceTask:
         self.payers: dict[str, str | None] = {}
         """For the address of each listener that has joined, whose budget it spends."""
         self.is_held_back = False
-        """It waits behind what its first listener's address has asked for, so no other address joins it."""
+        """True while it waits because its address has too many sentences under way. Other addresses don't join it."""
         self.needed_at = math.inf
         """When the first of its listeners runs out of audio, by the monotonic clock. Never, for background work."""
         self.chunks: list[bytes] = []
@@ -60,7 +60,7 @@ class SentenceTask:
                 self._playlist.report_buffered(seconds)
 
     def withdraw(self) -> None:
-        """At once, since its text could get a lane before a cancellation arrived."""
+        """Takes its text out of the queue now. Cancelling the asyncio task would act only at the loop's next turn."""
         if self._playlist:
             self._playlist.cancel()
 

@@ -76,7 +76,7 @@ class StoredAudio:
             yield tag
 
     def count_hearing(self, position: int) -> None:
-        """Each after the first has saved what the sentence cost."""
+        """Records a saving, unless this is the hearing that the sentence was paid for."""
         sentence = self._contents.sentences[position]
         if not self._clip_store.is_first_hearing(sentence.key):
             self._account.record_saving(len(sentence.said), Saving.READING)

@@ -27,7 +27,7 @@ class Turns:
 
     @contextlib.asynccontextmanager
     async def for_listeners(self, task: SentenceTask) -> AsyncIterator[None]:
-        """The address's place comes first, so that one which asks for too much holds none of a reading's turns."""
+        """Waits for the address's limit before the reading's, so a greedy address keeps nobody else waiting."""
         places = self._listening.setdefault(task.request.address, asyncio.Semaphore(self._tasks_per_address))
         task.is_held_back = True
         try:

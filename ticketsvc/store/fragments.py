@@ -32,7 +32,7 @@ class Fragment(NamedTuple):
 
 
 class Tail(NamedTuple):
-    """A reading, and how its fragments end."""
+    """A reading, the number of its last fragment, and whether its text has ended."""
 
     reading: Reading
     number: int

@@ -58,18 +58,20 @@ def issue(batch: Batch, link: Link, key_id: str | None) -> Later[bool]:
     return outcome
 
 
-def follow(batch: Batch, link_ids: Collection[str]) -> Later[dict[str, tuple[Link, Reading]]]:
-    """Those that are alive, by their ids."""
-    now = batch.now
+def follow(batch: Batch, link_id: str) -> Later[tuple[Link, Reading] | None]:
+    """None unless both are alive."""
     rows = batch.rows(
-        f"SELECT links.id, reading, links.expires_at, {readings.COLUMNS} FROM links"
-        f" JOIN readings ON readings.id = reading WHERE links.id IN ({placeholders(link_ids)})",
-        *link_ids,
+        f"SELECT links.expires_at, {readings.COLUMNS} FROM links JOIN readings ON readings.id = reading"
+        " WHERE links.id = :id AND links.expires_at > :now AND readings.expires_at > :now",
+        id=link_id,
+        now=batch.now,
     )
 
-    def outcome() -> dict[str, tuple[Link, Reading]]:
-        found = ((Link(*row[:3]), Reading.from_row(row[3:])) for row in rows())
-        return {link.id: (link, reading) for link, reading in found if min(link.expires_at, reading.expires_at) > now}
+    def outcome() -> tuple[Link, Reading] | None:
+        if not rows():
+            return None
+        reading = Reading.from_row(rows()[0][1:])
+        return Link(link_id, reading.id, rows()[0][0]), reading
 
     return outcome
 

@@ -35,9 +35,9 @@ class Reading(NamedTuple):
     monthly_chars: int | None = None
     renews_on: int | None = None
     request_digest: str = ""
-    """A request with the same one would change nothing, so its text needn't be read."""
+    """Of the request and the app's pronunciations. If a new request has the same, its text isn't parsed."""
     sentences_digest: str = ""
-    """New text with the same one sounds the same, so it needs no new version."""
+    """If new text gives the same, the version stays, and listeners aren't interrupted."""
     fed_at: float | None = None
     """When text last came, for an open reading that isn't done."""
     is_done: bool = False
@@ -155,6 +155,7 @@ def publish(batch: Batch, reading: Reading, old: Reading | None, room: Room) -> 
     )
     _discard(batch, f"id = :id AND {ACCEPTED}", id=reading.id)
     batch.change(f"DELETE FROM unused_versions WHERE version = ? AND {ACCEPTED}", reading.version)
+    batch.change("UPDATE unused_versions SET delete_at = 0 WHERE version = ?", reading.version)  # if it was refused
     row = *reading, (reading.title or "").casefold()  # for searching, since SQL's lower() may know only ASCII
     batch.change(
         f"INSERT INTO readings ({', '.join(_WRITTEN)}) SELECT {placeholders(row)} WHERE {ACCEPTED}"
@@ -172,7 +173,7 @@ def growth_from(old: Reading | None, new: Reading) -> Growth:
 
 
 def grow(batch: Batch, reading_id: str, growth: Growth) -> None:
-    """If the batch is ACCEPTED."""
+    """Does nothing unless the batch is ACCEPTED."""
     batch.change(
         f"UPDATE readings SET size = size + ?, kept_bytes = kept_bytes + ? WHERE id = ? AND {ACCEPTED}",
         *(growth.size, growth.kept_bytes, reading_id),
@@ -213,16 +214,10 @@ def delete(batch: Batch, app: str, reading_id: str) -> Later[list[str]]:
     return _remove(batch, "id = :id AND app = :app", id=reading_id, app=app)
 
 
-def expired_of_subject(batch: Batch, app: str, subject: str, most: int) -> Later[list[str]]:
-    rows = batch.rows(
-        "SELECT id FROM readings WHERE app = ? AND subject = ? AND expires_at + 0 <= ? LIMIT ?",
-        *(app, subject, batch.now, most),
-    )
-    return lambda: [reading_id for (reading_id,) in rows()]
-
-
-def expired(batch: Batch, most: int) -> Later[list[str]]:
-    rows = batch.rows("SELECT id FROM readings WHERE expires_at <= ? ORDER BY expires_at LIMIT ?", batch.now, most)
+def expired(batch: Batch, most: int, owner: tuple[str, str] | None = None) -> Later[list[str]]:
+    """Of anyone, or of one app's subject."""
+    which = "app = ? AND subject = ? AND expires_at + 0 <= ?" if owner else "expires_at <= ? ORDER BY expires_at"
+    rows = batch.rows(f"SELECT id FROM readings WHERE {which} LIMIT ?", *owner or (), batch.now, most)
     return lambda: [reading_id for (reading_id,) in rows()]
 
 

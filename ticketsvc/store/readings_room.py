@@ -64,7 +64,7 @@ def decide(batch: Batch, growth: Growth, room: Room, expected: str = "TRUE", /, 
 
 
 def count(batch: Batch, growth: Growth) -> None:
-    """If the batch is ACCEPTED."""
+    """Does nothing unless the batch is ACCEPTED."""
     batch.change(
         f"INSERT INTO text_totals (app, size, kept_bytes) SELECT ?, ?, ? WHERE {ACCEPTED} ON CONFLICT (app) DO UPDATE"
         " SET size = text_totals.size + excluded.size, kept_bytes = text_totals.kept_bytes + excluded.kept_bytes",

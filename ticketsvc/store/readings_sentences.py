@@ -60,7 +60,7 @@ def between(batch: Batch, version: str, first: int, stop: int) -> Later[list[Sto
 
 
 def add(batch: Batch, version: str, first: int, sentences: Sequence[StoredSentence]) -> None:
-    """If the batch is ACCEPTED."""
+    """Does nothing unless the batch is ACCEPTED."""
     rows = [(version, position, *sentence.to_row()) for position, sentence in enumerate(sentences, first)]
     if rows:
         batch.change(

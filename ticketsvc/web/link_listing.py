@@ -6,18 +6,21 @@ import orjson
 
 from ticketsvc.readings import mp3, words
 from ticketsvc.readings.catalog import shown_expiry
-from ticketsvc.readings.contents import Contents
+from ticketsvc.readings.contents import AudioRequest, Contents
 from ticketsvc.store.batch import in_batches
 from ticketsvc.store.clips import Clip
-from ticketsvc.store.links import Link
 
 _SENTENCES_PER_PART = 200
 
 
-def parts(contents: Contents, link: Link, audio_url: str, positions: range, with_words: bool) -> Iterator[bytes]:
+def parts(listener: AudioRequest, audio_url: str, positions: range, with_words: bool) -> Iterator[bytes]:
     """One JSON object, in parts, so that listing a book holds up nothing else."""
+    contents = listener.contents
     listed = range(positions.start, min(positions.stop, len(contents.sentences)))
-    before = orjson.dumps(_overview(contents, link, listed) | {"audio_url": audio_url})[:-1] + b',"sentences":['
+    before = (
+        orjson.dumps(_overview(contents, listener.expires_at, listed) | {"audio_url": audio_url})[:-1]
+        + b',"sentences":['
+    )
     batches = list(in_batches(listed, _SENTENCES_PER_PART)) or [listed]
     for batch in batches:
         sentences = b",".join(orjson.dumps(_sentence(contents, position, with_words)) for position in batch)
@@ -40,7 +43,7 @@ def _sentence(contents: Contents, position: int, with_words: bool) -> dict[str, 
     return {"text": sentence.text, **written, **timing(contents, position, contents.clip(position), with_words)}
 
 
-def _overview(contents: Contents, link: Link, listed: range) -> dict[str, object]:
+def _overview(contents: Contents, expires_at: float, listed: range) -> dict[str, object]:
     reading, count = contents.reading, len(contents.sentences)
     last = count - 1 if reading.is_done else None
     return {
@@ -57,5 +60,5 @@ def _overview(contents: Contents, link: Link, listed: range) -> dict[str, object
         "characters": reading.characters,
         "spoken_characters": reading.spoken_characters,
         "paid": reading.paid,
-        "expires_at": shown_expiry(link.expires_at),
+        "expires_at": shown_expiry(expires_at),
     }

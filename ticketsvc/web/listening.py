@@ -25,8 +25,6 @@ from ticketsvc.readings.listeners import replaced
 from ticketsvc.readings.stored import File
 from ticketsvc.readings.streams import AHEAD_SECONDS, PacedStream, Playhead
 from ticketsvc.runtime import Runtime
-from ticketsvc.store.links import Link
-from ticketsvc.store.readings import Reading
 from ticketsvc.web import link_listing, ranges
 from ticketsvc.web.addresses import base_url, client_address, listener_address
 from ticketsvc.web.endpoint import Endpoint, Handler
@@ -96,7 +94,7 @@ def for_any_page(app: ASGIApp) -> ASGIApp:
 
 
 async def list_sentences(runtime: Runtime, request: Request) -> ASGIApp:
-    listener, link = await _follow_link(runtime, request)
+    listener = await _follow_link(runtime, request)
     positions, contents = Query.of(request).positions, listener.contents
     urls = link_urls(base_url(request, runtime.settings), request.path_params["link"])
 
@@ -104,7 +102,7 @@ async def list_sentences(runtime: Runtime, request: Request) -> ASGIApp:
         if "wait" in request.query_params:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(contents.has(positions.start), _WAIT_SECONDS)
-        for part in link_listing.parts(contents, link, urls["audio_url"], positions, "words" in request.query_params):
+        for part in link_listing.parts(listener, urls["audio_url"], positions, "words" in request.query_params):
             yield part
 
     return LinkResponse(runtime, request, listener, _JSON, body())
@@ -112,7 +110,7 @@ async def list_sentences(runtime: Runtime, request: Request) -> ASGIApp:
 
 async def speak_sentence(runtime: Runtime, request: Request) -> ASGIApp:
     """For a player that knows its own position, and so does the pacing itself."""
-    listener, _ = await _follow_link(runtime, request)
+    listener = await _follow_link(runtime, request)
     contents, number = listener.contents, Fields({"The sentence": _number(request.path_params["number"])})
     position = number.integer("The sentence", 0, READING_CHARS)
     if position is None or position >= len(contents.sentences):
@@ -129,15 +127,15 @@ async def speak_sentence(runtime: Runtime, request: Request) -> ASGIApp:
 
 
 async def take_report(runtime: Runtime, request: Request) -> ASGIApp:
-    _, link = await _follow_link(runtime, request)
+    listener = await _follow_link(runtime, request)
     event = (await read_fields(request, _REPORT_BYTES)).choice("event", ("play", "finish"))
-    runtime.readings.catalog.report(link.reading, required(event, "event"))
+    runtime.readings.catalog.report(listener.contents.reading.id, required(event, "event"))
     return Response(status_code=204)
 
 
 async def play_audio(runtime: Runtime, request: Request) -> ASGIApp:
     library = runtime.readings
-    listener, link = await _follow_link(runtime, request)
+    listener = await _follow_link(runtime, request)
     query, contents = Query.of(request), listener.contents
     first, count = query.positions.start, len(contents.sentences)
     if contents.reading.is_done and first and first >= count:
@@ -151,8 +149,7 @@ async def play_audio(runtime: Runtime, request: Request) -> ASGIApp:
     if ranges.fails_precondition(request.headers, file and _etag(file)):
         raise Refusal(Code.INVALID_REQUEST, "The audio is no longer the one that If-Match names.", status=412)
     if file:
-        caching = _caching(contents.reading, link.expires_at - runtime.database.now())
-        return _file_response(runtime, request, listener, headers, caching, file)
+        return _file_response(runtime, request, listener, headers, file)
 
     headers |= {"Accept-Ranges": "none", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     if is_download:
@@ -163,11 +160,11 @@ async def play_audio(runtime: Runtime, request: Request) -> ASGIApp:
     return LinkResponse(runtime, request, listener, headers, _tagged(tag, body), begins_at_once=first >= count)
 
 
-async def _follow_link(runtime: Runtime, request: Request) -> tuple[AudioRequest, Link]:
+async def _follow_link(runtime: Runtime, request: Request) -> AudioRequest:
     link, contents = await runtime.readings.follow_link(request.path_params["link"])
     if request.query_params.get("version", contents.reading.version) != contents.reading.version:
         raise replaced()
-    return AudioRequest(contents, link, client_address(request), listener_address(request)), link
+    return AudioRequest(contents, link.expires_at, client_address(request), listener_address(request))
 
 
 async def _tagged(tag: bytes, audio: AsyncGenerator[bytes]) -> AsyncGenerator[bytes]:
@@ -184,16 +181,17 @@ def _etag(file: File) -> str:
     return f'"{file.digest}"'
 
 
-def _caching(reading: Reading, seconds_left: float) -> str:
-    lifetime = max(0, min(_NAMED_CACHING if reading.name else _LONGEST_CACHING, int(seconds_left)))
+def _caching(listener: AudioRequest, now: float) -> str:
+    reading = listener.contents.reading
+    lifetime = max(0, min(_NAMED_CACHING if reading.name else _LONGEST_CACHING, int(listener.expires_at - now)))
     return f"{'private' if reading.subject else 'public'}, max-age={lifetime}"
 
 
 def _file_response(
-    runtime: Runtime, request: Request, listener: AudioRequest, headers: dict[str, str], caching: str, file: File
+    runtime: Runtime, request: Request, listener: AudioRequest, headers: dict[str, str], file: File
 ) -> ASGIApp:
     size, etag = file.size, _etag(file)
-    validators = {"ETag": etag, "Cache-Control": caching}
+    validators = {"ETag": etag, "Cache-Control": _caching(listener, runtime.database.now())}
     if ranges.is_unchanged(request.headers, etag):
         return Response(status_code=304, headers=validators)
     span, status = ranges.wanted_span(request.headers, size, etag), 206
