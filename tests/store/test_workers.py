@@ -75,13 +75,18 @@ async def test_an_undoing_never_overtakes_the_write_that_was_given_up(distant):
     assert await distant.database.write(lambda batch: batch.change("DELETE FROM apps")) == 1
 
 
-async def test_a_backlog_is_refused_unsent_and_urgent_work_passes_it(distant):
-    database, distant.round_trip = distant.database, 0.3
-    flood = [asyncio.create_task(database.write(add_app, f"app {n}")) for n in range(4_000)]
+async def test_a_backlog_is_refused_unsent_and_urgent_work_passes_it(distant, monkeypatch):
+    database = distant.database
+    distant.passes = lambda message: False
+    flood = [asyncio.create_task(database.write(add_app, f"app {n}")) for n in range(2_000)]
     await asyncio.sleep(0.25)
+    monkeypatch.setattr("ticketsvc.store.workers.LOCK_SECONDS", 0.2)
     with pytest.raises(DatabaseOverloaded):
         await database.write(add_app, "late")
-    assert await database.write.urgently(add_app, "urgent", most=400)
+    urgent = asyncio.create_task(database.write.urgently(add_app, "urgent", most=400))
+    await asyncio.sleep(0)
+    distant.passes = None
+    assert await urgent
     for write in flood:
         write.cancel()
     await asyncio.gather(*flood, return_exceptions=True)

@@ -48,6 +48,7 @@ class DatabaseOverloaded(DatabaseUnavailable):
 class _Job(Generic[Work]):
     work: Work
     weight: float
+    queued_at: float
     outcome: "asyncio.Future[Any]"
 
     def end(self, outcome: object) -> None:
@@ -57,21 +58,6 @@ class _Job(Generic[Work]):
             self.outcome.set_exception(outcome)
         else:
             self.outcome.set_result(outcome)
-
-
-class _Trip(Generic[Work]):
-    """The jobs of one round trip."""
-
-    def __init__(self, jobs: list[_Job[Work]]) -> None:
-        self.jobs = jobs
-        self.weight = sum(job.weight for job in jobs)
-        self._began_at = time.monotonic()
-        self.ended_at: float | None = None
-        """Set by its thread, so that a busy event loop isn't taken for a slow database."""
-
-    @property
-    def seconds(self) -> float:
-        return (self.ended_at or time.monotonic()) - self._began_at
 
 
 class _ConnectionThread(threading.Thread):
@@ -107,19 +93,19 @@ class _WorkQueue(Generic[Work]):
         self._clock = clock
         self._loop = asyncio.get_running_loop()
         self._idle = [_ConnectionThread(url, clock) for _ in range(connections)]
-        self._under_way: dict[_ConnectionThread, _Trip[Work]] = {}
+        self._under_way: dict[_ConnectionThread, list[_Job[Work]]] = {}
         self._urgent: deque[_Job[Work]] = deque()
         self._waiting: deque[_Job[Work]] = deque()
-        self._waiting_weight = 0.0
-        self._trip_seconds = 0.0
+        self._weight_in_hand = 0.0
+        self._quick_trip_seconds = 0.0
         self._is_failing = False
 
     def check_backlog(self, seconds: float) -> None:
-        """Refuses if the work in hand will take longer than that. A little work is no backlog, however slow it is."""
-        if self._waiting_weight + sum(trip.weight for trip in self._under_way.values()) > _TRIP_WEIGHT / 2:
-            oldest = next(iter(self._under_way.values()))
-            trips = 1 + self._waiting_weight / _TRIP_WEIGHT / len(self._under_way)
-            if trips * max(self._trip_seconds, oldest.seconds) > seconds:
+        """Refuses if the work in hand will have taken longer than that. A little is no backlog, however slow it is."""
+        if self._weight_in_hand > _TRIP_WEIGHT / 2:
+            waited = self._loop.time() - min(jobs[0].queued_at for jobs in self._under_way.values())
+            trips_to_come = self._weight_in_hand / _TRIP_WEIGHT / len(self._under_way)
+            if waited + trips_to_come * self._quick_trip_seconds > seconds:
                 raise DatabaseOverloaded
 
     async def close(self) -> None:
@@ -133,11 +119,11 @@ class _WorkQueue(Generic[Work]):
         raise NotImplementedError
 
     async def _submit(self, work: Work, weight: float, *, is_urgent: bool = False) -> Any:
-        job = _Job(work, min(weight, _TRIP_WEIGHT), self._loop.create_future())
+        job = _Job(work, min(weight, _TRIP_WEIGHT), self._loop.time(), self._loop.create_future())
         if not is_urgent:
             self.check_backlog(LOCK_SECONDS)
         (self._urgent if is_urgent else self._waiting).append(job)
-        self._waiting_weight += job.weight
+        self._weight_in_hand += job.weight
         self._dispatch()
         timer = self._loop.call_later(WAIT_SECONDS, lambda: job.end(DatabaseUnavailable()))
         try:
@@ -148,28 +134,29 @@ class _WorkQueue(Generic[Work]):
     def _dispatch(self) -> None:
         while self._idle and not self._has_abandoned_work() and (jobs := self._take()):
             thread = self._idle.pop()
-            trip = self._under_way[thread] = _Trip(jobs)
-            thread.calls.put(functools.partial(self._run, thread, trip))
+            self._under_way[thread] = jobs
+            thread.calls.put(functools.partial(self._run, thread, [job.work for job in jobs]))
 
     def _has_abandoned_work(self) -> bool:
         """A caller who gave up on a write may now send its undoing, which must not overtake it."""
-        return any(job.outcome.done() for trip in self._under_way.values() for job in trip.jobs)
+        return any(job.outcome.done() for jobs in self._under_way.values() for job in jobs)
 
     def _take(self) -> list[_Job[Work]]:
         jobs, room = [], _TRIP_WEIGHT
         while (line := self._urgent or self._waiting) and line[0].weight <= room:
             job = line.popleft()
-            self._waiting_weight -= job.weight
-            if not job.outcome.done():
+            if job.outcome.done():
+                self._weight_in_hand -= job.weight
+            else:
                 jobs.append(job)
                 room -= job.weight
         return jobs
 
-    def _run(self, thread: _ConnectionThread, trip: _Trip[Work]) -> None:
-        outcomes = self._attempt(thread, [job.work for job in trip.jobs])
-        trip.ended_at = time.monotonic()
+    def _run(self, thread: _ConnectionThread, works: list[Work]) -> None:
+        began_at = time.monotonic()
+        outcomes = self._attempt(thread, works)
         with contextlib.suppress(RuntimeError):  # the loop closed while the database hung
-            self._loop.call_soon_threadsafe(self._finish, thread, outcomes)
+            self._loop.call_soon_threadsafe(self._finish, thread, outcomes, time.monotonic() - began_at)
 
     def _attempt(self, thread: _ConnectionThread, works: list[Work]) -> list[Any]:
         sql = None
@@ -189,12 +176,13 @@ class _WorkQueue(Generic[Work]):
         self._is_failing = False
         return outcomes
 
-    def _finish(self, thread: _ConnectionThread, outcomes: list[Any]) -> None:
-        trip = self._under_way.pop(thread)
-        self._trip_seconds += (trip.seconds - self._trip_seconds) / 4
-        self._idle.append(thread)
-        for job, outcome in zip(trip.jobs, outcomes, strict=True):
+    def _finish(self, thread: _ConnectionThread, outcomes: list[Any], seconds: float) -> None:
+        # It rises slowly, since a burst that keeps the event loop busy slows this thread too, for a moment.
+        self._quick_trip_seconds = min(seconds, 1.5 * self._quick_trip_seconds + 0.001)
+        for job, outcome in zip(self._under_way.pop(thread), outcomes, strict=True):
+            self._weight_in_hand -= job.weight
             job.end(outcome)
+        self._idle.append(thread)
         self._dispatch()
 
 
