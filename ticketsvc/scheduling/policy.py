@@ -11,7 +11,7 @@ from collections.abc import Collection, Hashable, Mapping
 
 from ticketsvc.providers.pace import READING_PIECE, Pace
 from ticketsvc.providers.provider import Provider, Urgency, VoiceUse
-from ticketsvc.scheduling.job import Due, Job, Listener, Tier, Turn
+from ticketsvc.scheduling.job import Due, Job, Listener, Turn
 from ticketsvc.scheduling.sizing import FIRST_PIECE
 from ticketsvc.scheduling.speech_rate import SpeechRate
 
@@ -72,15 +72,15 @@ class Policy:
         return Urgency.NOW if may_overlap else Urgency.EARLY
 
     def _in_order(self, turns: list[Turn]) -> list[Turn]:
-        held = Counter(turn.job.listener.share for turn in self._running)
+        lanes = Counter(turn.job.listener.share for turn in self._running)
         order = {}
         for turn in sorted(turns, key=lambda each: (not each.continues, each.silent_since)):
             share = turn.job.listener.share
             if self._has_priority(turn):
                 order[turn] = turn.tier, -1, turn.deadline - self._pace(turn).wait(turn.length)
             else:
-                order[turn] = turn.tier, held[share], turn.silent_since
-            held[share] += 1
+                order[turn] = turn.tier, lanes[share], turn.silent_since
+            lanes[share] += 1
         return sorted(turns, key=order.__getitem__)
 
     def _has_priority(self, turn: Turn) -> bool:
@@ -93,20 +93,20 @@ class Policy:
     def _begins_long_speech(self, turn: Turn) -> bool:
         """One whose text is still open may be long."""
         listener = turn.job.listener
-        return not turn.continues and (
-            listener.is_open or self._seconds(turn.job, listener.size_left) > _LONG_TEXT_SECONDS
-        )
+        seconds = self._rate.seconds(turn.use.voice, listener.size_left) / turn.job.stretch
+        return not turn.continues and (listener.is_open or seconds > _LONG_TEXT_SECONDS)
 
     def _hold_back(self, newcomers: list[Turn]) -> None:
         """A share's further listeners have no priority, so they count only against its own newcomers."""
         if not newcomers:
             return
         firsts = [jobs[0] for jobs in self._by_share.values()]
-        loads = {tier: sum(self._load(job) for job in firsts if job.listener.tier <= tier) for tier in Tier}
+        tiers = {turn.tier for turn in newcomers}
+        loads = {tier: sum(self._load(job) for job in firsts if job.listener.tier <= tier) for tier in tiers}
         limit = _BRIEF_EXCESS if len(newcomers) == 1 else 1
         people, admitted, is_full = len(firsts), 0.0, False
         for turn in newcomers:
-            load, own = loads[turn.tier] + admitted, self._load(turn.job)
+            load, own = loads[turn.tier] + admitted, 0 if is_full else self._load(turn.job)
             # Counted double, a second listener would never fit on a provider that carries two.
             is_full = is_full or (load > 0 and load + (own / 2 if people == 1 else own) > limit)
             siblings = [] if is_full else self._by_share.get(turn.job.listener.share, [])[1:]
@@ -122,9 +122,6 @@ class Policy:
         capacity = self._provider.capacity(job.use, length)
         is_new = not listener.began_at or self._now < listener.began_at + _NEW_FOR_SECONDS
         return (2 if is_new else 1) * job.stretch / capacity if capacity else 0
-
-    def _seconds(self, job: Job, size: int) -> float:
-        return self._rate.seconds(job.use.voice, size) / job.stretch
 
     def _pace(self, turn: Turn) -> Pace:
         if turn.use not in self._paces:

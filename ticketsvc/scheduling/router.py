@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ticketsvc.config.settings import Settings
 from ticketsvc.protocol.voice import VoiceSettings
-from ticketsvc.providers.provider import LaneStatus, Provider, Traits
+from ticketsvc.providers.provider import LaneStatus, Provider
 from ticketsvc.scheduling.scheduler import Scheduler
 from ticketsvc.telemetry.metrics import Metrics
 
@@ -54,16 +54,9 @@ class Router:
         """The voice, and then its stand-ins. Raises a Refusal if the settings don't allow one."""
         return [self._route_one(name, voice) for name in voice.model_id.split("|")]
 
-    def first_working(self, name: str) -> str:
-        """The full name of the voice that a new speech would have."""
-        return first_working(self.route(VoiceSettings(name))).name
-
     def warm(self, voice: VoiceSettings) -> None:
         routed = first_working(self.route(voice))
         routed.scheduler.provider.warm(routed.asked)
-
-    def traits(self, provider: str) -> Traits:
-        return self.schedulers[provider].provider.traits
 
     def status(self) -> list[ProviderStatus]:
         return [_status_of(scheduler) for scheduler in self.schedulers.values()]
@@ -73,11 +66,10 @@ class Router:
 
     def _route_one(self, name: str, voice: VoiceSettings) -> RoutedVoice:
         provider, voice_id = self._names.split(name)
-        slowest, fastest = self.traits(provider.name).speeds
+        scheduler = self.schedulers[provider.name]
+        slowest, fastest = scheduler.provider.traits.speeds
         asked = voice._replace(model_id=voice_id, speed=max(slowest, min(fastest, voice.speed)))
-        return RoutedVoice(
-            self.schedulers[provider.name], voice._replace(model_id=f"{provider.name}/{voice_id}"), asked
-        )
+        return RoutedVoice(scheduler, voice._replace(model_id=f"{provider.name}/{voice_id}"), asked)
 
 
 def _status_of(scheduler: Scheduler) -> ProviderStatus:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import math
 import time
-from collections.abc import AsyncIterator, Callable, Hashable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Hashable, Sequence
 from itertools import islice
 
 from cachetools import LRUCache
@@ -15,7 +15,7 @@ from ticketsvc.providers import faults
 from ticketsvc.providers.breaker import Attempt
 from ticketsvc.providers.faults import SILENT
 from ticketsvc.providers.lane import Ending, Lane
-from ticketsvc.providers.provider import Estimate, Failure, Provider, Urgency, VoiceUse
+from ticketsvc.providers.provider import Estimate, Failure, Need, Provider, VoiceUse
 from ticketsvc.scheduling.health import Health
 from ticketsvc.scheduling.job import PAUSE_SECONDS, Due, Job, Listener, Tier, Turn
 from ticketsvc.scheduling.policy import Policy
@@ -23,7 +23,7 @@ from ticketsvc.scheduling.speech_rate import SpeechRate
 from ticketsvc.telemetry.metrics import Metrics
 
 _TICK_SECONDS = 0.1
-_LONG_QUEUE = 32
+_LONG_QUEUE = 24
 _RANKING_SHARE = 0.05  # of the event loop's time, at most, in a long queue
 _ADMITTED_SECONDS = 30
 _LEAST_PATIENCE = 3
@@ -167,29 +167,33 @@ class Scheduler:
         if self._is_closed:
             return
         now = time.monotonic()
-        urgent = (turn for turn in self._ranking if turn.urgency is Urgency.NOW and turn in self.waiting)
-        head = list(islice(urgent, _LONG_QUEUE))
+        head = list(islice((turn for turn in self._ranking if turn in self.waiting), _LONG_QUEUE))
         if len(head) == _LONG_QUEUE and now < self._ranking_lasts_until:
-            # Ranking a long queue again for every arrival and every free lane would be quadratic.
-            self._assign(head, now)
+            # Ranking all of a long queue for every arrival and every free lane would be quadratic.
+            continuing = islice((turn for turn in self.waiting if turn.continues), _LONG_QUEUE)
+            self._assign(self._rank(dict.fromkeys([*head, *continuing]), now), now)
         else:
-            self._plan_afresh(now)
-            self._ranking_lasts_until = now + min(1, (time.monotonic() - now) / _RANKING_SHARE)
+            self._plan_for_all(now)
+            self._ranking_lasts_until = now + min(1, max(_TICK_SECONDS, (time.monotonic() - now) / _RANKING_SHARE))
         if self.waiting and not self._is_plan_due:
             self._next_plan = self._loop.call_later(_TICK_SECONDS, self._plan)
 
-    def _plan_afresh(self, now: float) -> None:
+    def _plan_for_all(self, now: float) -> None:
         for turn in list(self.waiting):
             if failure := self.provider.refusal(turn):
                 self._turn_away(turn, NoLane(failure))
         self._count_listeners(now)
-        policy = Policy(now, self.provider, self.rate, self._playing, self.running, len(self._listeners))
-        self._ranking = policy.rank(self.waiting)
+        self._ranking = self._rank(self.waiting, now)
         served = self._assign(self._ranking, now)
         self._tell_positions([turn for turn in self._ranking if turn not in served], now)
         for turn in [turn for turn in self.waiting if now > turn.silent_since + self._settings.queue_seconds]:
             waited = f"{self._settings.queue_seconds:g} s"
             self._turn_away(turn, self.why_late(f"No provider connection came free in {waited}. Try again."))
+
+    def _rank(self, turns: Collection[Turn], now: float) -> list[Turn]:
+        if not turns:
+            return []
+        return Policy(now, self.provider, self.rate, self._playing, self.running, len(self._listeners)).rank(turns)
 
     def _count_listeners(self, now: float) -> None:
         busy = {turn.job.listener for turn in (*self.waiting, *self.running)}
@@ -201,14 +205,13 @@ class Scheduler:
         runs_out_at = min(listener.runs_out_at, self._served_at.get(listener.share, now) + _ADMITTED_SECONDS)
         return bool(listener.size_left or listener.is_open) and (has_job or now < runs_out_at + PAUSE_SECONDS)
 
-    def _assign(self, turns: list[Turn], now: float) -> set[Turn]:
+    def _assign(self, turns: list[Turn], now: float) -> Collection[Need]:
         """Returns those that have a lane, or one on its way."""
         lanes = self.provider.assign(turns, len(self._listeners))
-        served = {turn for turn in turns if turn in lanes}
         for turn in turns:
             if lane := lanes.get(turn):
                 self._grant(turn, lane, now)
-        return served
+        return lanes.keys()
 
     def _grant(self, turn: Turn, lane: Lane, now: float) -> None:
         listener = turn.job.listener

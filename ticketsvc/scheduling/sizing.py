@@ -16,7 +16,6 @@ _FURTHEST_LOOK_AHEAD = 16.0
 _FULL_PIECE = 18.0  # about the 300 characters that a piece may have
 _QUEUEING_SECONDS = 3.5
 _SHARE_OF_SLACK = 0.8  # the rest is for the wait for a lane, and for error
-_LONGEST_HOLD = 7.0
 
 
 def look_ahead(estimate: Estimate) -> float:
@@ -35,8 +34,6 @@ def choose(lengths: Sequence[float], slack: float, estimate: Estimate) -> int:
     pace = estimate.usual
     if in_time := [length for length in lengths if pace.wait(length) <= _SHARE_OF_SLACK * slack]:
         longest = max(FIRST_PIECE, 2 * slack) if estimate.soonest.is_measured else FIRST_PIECE
-        if pace.streaming_per_second:
-            longest = min(longest, _LONGEST_HOLD / pace.streaming_per_second)
         return max(0, bisect.bisect_right(in_time, longest) - 1)
     # Where a quicker kind of lane speaks this piece, the next can be on its way meanwhile.
     head_start = slack if pace == estimate.soonest else max(slack, estimate.soonest.delay)

@@ -50,10 +50,8 @@ class Placement:
         self._plan = Plan()
 
     def plan(self, needs: Sequence[Need], warm_ups: Sequence[VoiceSettings]) -> Plan:
-        # The last free connection is kept for whoever speaks next, unless newcomers have to wait anyway.
-        keeps_one = self._capacity > 1 and not any(need.urgency is Urgency.HELD for need in needs)
         is_short = False
-        for urgency, kept_free in (Urgency.NOW, 0), (Urgency.AHEAD, int(keeps_one)):
+        for urgency, kept_free in (Urgency.NOW, 0), (Urgency.AHEAD, min(1, self._capacity - 1)):
             for need in self._line_up([each for each in needs if each.urgency is urgency]):
                 is_short |= not (self._free > kept_free and self._place(need))
         for voice, wanted in self._spares(needs).items():
