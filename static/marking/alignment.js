@@ -89,11 +89,16 @@ export class Alignment {
     const from = this.#best()?.end ?? 0;
     const shown = tokens.map(({ key }, own) => ({ own, places: this.#places.get(key) ?? [] })).filter(({ places }) => places.length);
     const rarest = shown.sort((one, other) => one.places.length - other.places.length).slice(0, SEEDS);
-    return rarest.flatMap(({ own, places }) => {
-      const first = Math.min(countBefore(places, (place) => place < from) - 2, places.length - PLACES_OF_A_SEED);
-      const near = places.slice(Math.max(0, first), Math.max(0, first) + PLACES_OF_A_SEED);
-      return near.map((place) => /** @type {[number, number]} */ ([own, place]));
+    const seeds = rarest.flatMap(({ own, places }) => {
+      const next = countBefore(places, (place) => place < from);
+      const first = Math.max(0, Math.min(next - 2, places.length - PLACES_OF_A_SEED));
+      return places.slice(first, first + PLACES_OF_A_SEED).map((place) => ({ own, place, isNext: place === places[next] }));
     });
+    // Where the page has it word for word, likenesses further off aren't worth the search.
+    const exact = seeds.filter(({ own, place }) => tokens.every(({ key }, at) => key === this.#page[place - own + at]?.key));
+    const likely = exact.length ? [...exact, ...seeds.filter(({ isNext }) => isNext)] : seeds;
+    const byStart = new Map(likely.map((seed) => [seed.place - seed.own, seed]));
+    return Array.from(byStart.values(), ({ own, place }) => [own, place]);
   }
 
   /** @param {Match} match @param {Chain | undefined} previous */

@@ -19,7 +19,7 @@ const WORDLIKE = /[\p{L}\p{N}]/u;
  */
 export function matchAround(sentence, page, seed, floor) {
   /** @param {number} own @param {number} shown */
-  const isShared = (own, shown) => shown >= floor && own in sentence && sentence[own].key === page[shown]?.key;
+  const isShared = (own, shown) => own >= 0 && own < sentence.length && shown >= floor && sentence[own].key === page[shown]?.key;
 
   /** The nearest shared token in a direction. @param {Pair} from @param {1 | -1} step @returns {Pair | undefined} */
   function next([fromOwn, fromShown], step) {
@@ -29,9 +29,10 @@ export function matchAround(sentence, page, seed, floor) {
       for (let inPage = 0; inPage <= skipped; inPage++) {
         const [own, shown] = [fromOwn + step * (1 + skipped - inPage), fromShown + step * (1 + inPage)];
         isPastStop ||= page[step > 0 ? shown : shown + 1]?.opens;
-        // One token that lies beyond both a difference and a stop is more likely the neighbour's.
-        const isDoubtful = skipped > 0 && isPastStop && !isShared(own + step, shown + step);
-        if (isShared(own, shown) && !isDoubtful) return [own, shown];
+        if (!isShared(own, shown)) continue;
+        // A lone token on either side of both a difference and a stop is more likely the neighbour's.
+        const isLone = !isShared(own + step, shown + step) || !isShared(fromOwn - step, fromShown - step);
+        if (!(skipped && isPastStop && isLone)) return [own, shown];
       }
     }
     return undefined;

@@ -5,7 +5,9 @@ import { countBefore } from "./search.js";
 
 const EDGES = { inline: "", apart: " ", block: "\n" };
 /** These part words and not sentences, however they are laid out. */
-const WITHIN_A_LINE = "td, th, [role=cell], [role=gridcell], br, math *";
+const WITHIN_A_LINE = "td, th, [role=cell], [role=gridcell], math *";
+/** A formula's text is in MathML, which these hide, and draw in another way. */
+const DRAWN_FORMULAS = ".katex, mjx-container, .MathJax, .mwe-math-element";
 const ASIDES = "aside, blockquote, figure, nav";
 
 /** An element's visible text as it is now, with a line end between blocks, and the way back from it to the DOM. */
@@ -24,11 +26,16 @@ export class ShownText {
     /** @type {Range[]} */
     const ranges = [];
     for (const { node, start: nodeStart } of this.#nodes.slice(this.#indexAt(start), this.#indexAt(end - 1) + 1)) {
-      if (ranges.at(-1)?.startContainer.getRootNode() !== node.getRootNode()) {
-        ranges.push(new Range());
-        ranges[ranges.length - 1].setStart(node, Math.max(0, start - nodeStart));
+      const part = new Range();
+      const formula = node.parentElement?.closest(DRAWN_FORMULAS);
+      if (formula) part.selectNodeContents(formula);
+      else {
+        part.setStart(node, Math.max(0, start - nodeStart));
+        part.setEnd(node, Math.min(node.length, end - nodeStart));
       }
-      ranges[ranges.length - 1].setEnd(node, Math.min(node.length, end - nodeStart));
+      const last = ranges.at(-1);
+      if (last?.startContainer.getRootNode() === node.getRootNode()) last.setEnd(part.endContainer, part.endOffset);
+      else ranges.push(part);
     }
     return ranges;
   }
@@ -52,7 +59,8 @@ export class ShownText {
 
   /** @param {Shown} shown */
   #add({ element, layout, children }) {
-    const edge = element.matches(WITHIN_A_LINE) ? " " : EDGES[layout];
+    if (element.localName === "annotation") return;
+    const edge = element.matches(WITHIN_A_LINE) ? " " : EDGES[element.localName === "br" ? "block" : layout];
     const keepsLines = getComputedStyle(element).whiteSpace.startsWith("pre");
     this.text += edge;
     for (const child of children) {

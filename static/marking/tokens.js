@@ -4,7 +4,8 @@
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]`;
 const WORD = String.raw`(?:(?!${UNSPACED})\p{L}[\p{M}\p{Cf}]*)+`;
 const TOKEN = new RegExp(String.raw`${WORD}|\p{Nd}+|[\p{L}\p{N}\p{S}]\p{M}*`, "gu");
-const STOP = /[\n…\p{Sentence_Terminal}]/u;
+/** A point with no space after it is part of a number or an address. */
+const STOP = /[\n…]|\.\S?\S?\s|(?!\.)\p{Sentence_Terminal}/u;
 
 /** @typedef {{ start: number, end: number }} Span In UTF-16 code units. */
 /**
