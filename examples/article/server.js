@@ -9,12 +9,12 @@ const SERVICE = TTS_URL.trim().replace(/\/+$/, "");
 const VOICE = "00a1b221-6137-4b73-ad62-b0cbce134167";
 const TITLE = "Why the sky is blue";
 
-/** Asking at every page view is fine: the same text is the same reading, and nothing is spoken until it is heard. */
+/** The name keeps one link through every edit. Asking at each page view is fine: nothing is spoken until it is heard. */
 async function playerFor(article) {
   const reply = await fetch(`${SERVICE}/v1/readings`, {
     method: "POST",
     headers: { Authorization: `Bearer ${TTS_KEY.trim()}`, "Content-Type": "application/json" },
-    body: JSON.stringify({ text: article, markup: "html", title: TITLE, voice: VOICE }),
+    body: JSON.stringify({ name: "why-the-sky-is-blue", text: article, markup: "html", title: TITLE, voice: VOICE }),
     signal: AbortSignal.timeout(3000),
   });
   if (!reply.ok) throw new Error(`ticketsvc answered ${reply.status}: ${await reply.text()}`);

@@ -126,7 +126,7 @@ export const PLAYER_STYLES = `
     margin: 0;
     padding: 6px;
     overflow: visible;
-    border: 1px solid var(--line);
+    border: 1px solid color-mix(in srgb, currentColor 35%, transparent);
     border-radius: 28px;
     background: Canvas;
     color: CanvasText;

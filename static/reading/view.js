@@ -6,7 +6,9 @@ const PLAY = `${DISC}M18.5 16.3v15.4a1 1 0 0 0 1.5.9l13-7.7a1 1 0 0 0 0-1.8l-13-
 const PAUSE = `${DISC}M17 16h5v16h-5zM26 16h5v16h-5z`;
 const BACK = "M10 11h4v26h-4zM38 11v26L17 24z";
 const FORWARD = "M34 11h4v26h-4zM10 11v26l21-13z";
-const SHOW = "M8 9h32v4H8zM8 19h32v10H8zM8 35h22v4H8z";
+const SHOW =
+  "M24 8a16 16 0 1 0 0 32 16 16 0 0 0 0-32zm0 4a12 12 0 1 1 0 24 12 12 0 0 1 0-24zm0 6a6 6 0 1 0 0 12 6 6 0 0 0 0-12z" +
+  "M22 1h4v7h-4zM22 40h4v7h-4zM1 22h7v4H1zM40 22h7v4h-7z";
 const STOP = "M13.8 11 24 21.2 34.2 11l2.8 2.8L26.8 24 37 34.2 34.2 37 24 26.8 13.8 37 11 34.2 21.2 24 11 13.8z";
 const RATES = [0.75, 1, 1.25, 1.5, 1.75, 2];
 
@@ -64,9 +66,10 @@ export class View {
   bar = element("input", { part: "bar", type: "range", min: "0", max: "1", step: "any", value: "0" });
   /** Small controls that stay in view. */
   dock = {
-    play: element("button", { part: "dock-play" }, icon(PLAY)),
-    show: element("button", { part: "dock-show" }, icon(SHOW)),
     stop: element("button", { part: "dock-stop" }, icon(STOP)),
+    play: element("button", { part: "dock-play" }, icon(PLAY)),
+    // It is last, so that it stays under the pointer as the others come and go.
+    show: element("button", { part: "dock-show" }, icon(SHOW)),
   };
   // Screen readers have the other status.
   #dockStatus = element("span", { part: "dock-status", "aria-hidden": "true" });
