@@ -102,7 +102,8 @@ export class Marker {
   #notice(records) {
     if (!records.length) return;
     this.#hasChanged = true;
-    const isUntouched = (/** @type {Range} */ range) => !range.collapsed && !records.some(({ target }) => range.intersectsNode(target));
+    /** @param {Range} range */
+    const isUntouched = (range) => !range.collapsed && !records.some(({ target }) => range.intersectsNode(target));
     if (!this.ranges.length || !this.ranges.every(isUntouched)) this.#draw();
   }
 

@@ -1,4 +1,4 @@
-/** @import { Outcome } from "./playback.js" */
+/** @import { Ending } from "./playback.js" */
 /** @import { Reading } from "./reading.js" */
 
 // A media element lands on an mp3 frame, which may be just before the time that it was sent to.
@@ -14,8 +14,8 @@ const CUT_SECONDS = 1;
  */
 export class Clip {
   isSounding = false;
-  /** @type {Outcome | undefined} */
-  outcome;
+  /** @type {Ending | undefined} */
+  ending;
   /** Seconds into it. */
   time;
   #closed = new AbortController();
@@ -40,8 +40,8 @@ export class Clip {
       timeupdate: () => {},
       playing: () => (this.isSounding = true),
       waiting: () => (this.isSounding = false),
-      ended: () => audio.ended && (this.outcome = this.#length - audio.currentTime > CUT_SECONDS ? "broken" : "ended"),
-      error: () => (this.outcome = "broken"),
+      ended: () => audio.ended && (this.ending = this.#length - audio.currentTime > CUT_SECONDS ? "broken" : "ended"),
+      error: () => (this.ending = "broken"),
     };
     for (const [name, handler] of Object.entries(handlers)) {
       const listener = () => {
@@ -115,9 +115,9 @@ export class Clip {
     this.#end("withdrawn");
   }
 
-  /** @param {Outcome} outcome */
-  #end(outcome) {
-    this.outcome = outcome;
+  /** @param {Ending} ending */
+  #end(ending) {
+    this.ending = ending;
     this.#owner.changed();
   }
 }

@@ -1,6 +1,6 @@
 /** @import { Player } from "../client/player.js" */
 /** @import { Sound } from "../ticketsvc.js" */
-/** @import { Outcome } from "./playback.js" */
+/** @import { Ending } from "./playback.js" */
 /** @import { Reading } from "./reading.js" */
 import { ROUNDING_SECONDS } from "../client/player.js";
 import { SAMPLE_RATE, soundsOf } from "./mp3.js";
@@ -54,8 +54,8 @@ export class LiveSentence {
     return this.#hasBegun && this.#player.running && this.time < this.#received - ROUNDING_SECONDS;
   }
 
-  /** @returns {Outcome | undefined} */
-  get outcome() {
+  /** @returns {Ending | undefined} */
+  get ending() {
     if (this.#isBroken) return "broken";
     if (this.secondsLeft <= ROUNDING_SECONDS) return "ended";
     if (this.#stalls >= MOST_STALLS) return "stuttering";
@@ -79,7 +79,7 @@ export class LiveSentence {
 
   close() {
     this.#closed.abort();
-    if (this.#start !== undefined && this.outcome !== "ended") this.#player.clear();
+    if (this.#start !== undefined && this.ending !== "ended") this.#player.clear();
   }
 
   /** Hands the player what has come. Call it often. */

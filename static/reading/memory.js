@@ -41,7 +41,10 @@ function fingerprint(text) {
   return sum;
 }
 
-/** In a text that has been replaced, it is the same sentence if that is there just once, or else the start. @param {Reading} reading */
+/**
+ * In a text that has been replaced, it is the same sentence if that is there just once, or else the start.
+ * @param {Reading} reading
+ */
 export function rememberedPlace({ id, version, sentences }) {
   const [, index = 0, versionThen = version, sentence] = load().places?.find(([other]) => other === id) ?? [];
   if (versionThen === version) return index < sentences.length ? index : 0;

@@ -1,7 +1,7 @@
 /** @import { Sound } from "../ticketsvc.js" */
 import { concat } from "../client/arrays.js";
 import { speechError } from "../client/errors.js";
-import { request, unreachable } from "./request.js";
+import { request, linkUnreachable } from "./request.js";
 
 // A reading's audio is always mono at this rate and 64 kbit/s, so a frame has one of two lengths.
 export const SAMPLE_RATE = 44_100;
@@ -53,7 +53,7 @@ export async function* soundsOf(url, signal) {
   const decoder = new Mp3Decoder();
   for (let isOver = false; !isOver; ) {
     const { value } = await reader.read().catch((cause) => {
-      throw unreachable(cause);
+      throw linkUnreachable(cause);
     });
     if (value) decoder.write(value);
     isOver = !value;

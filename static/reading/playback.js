@@ -8,7 +8,7 @@ import { LiveSentence } from "./live-sentence.js";
 import { SAMPLE_RATE } from "./mp3.js";
 import { Supply } from "./supply.js";
 
-/** Why a clip or a live sentence is over. @typedef {"ended" | "broken" | "blocked" | "withdrawn" | "stuttering"} Outcome */
+/** Why a clip or a live sentence is over. @typedef {"ended" | "broken" | "blocked" | "withdrawn" | "stuttering"} Ending */
 
 // Somebody who skips through a reading pays only for where they stop.
 const SEEK_REST_SECONDS = { first: 0.03, repeated: 0.3 };
@@ -188,7 +188,7 @@ export class Playback {
   /** Does whatever is due. Everything that changes ends here. */
   #advance() {
     this.#follow();
-    if (this.#output?.outcome) this.#leave(this.#output, this.#output.outcome);
+    if (this.#output?.ending) this.#leave(this.#output, this.#output.ending);
     if (this.#supply && !this.#output) this.#begin(this.#supply);
     if (this.#supply && this.#output) this.#preload(this.#output);
     this.#supply?.keepAhead(this.time, this.rate);
@@ -209,9 +209,9 @@ export class Playback {
     this.offset = Math.max(0, time - timeline.startOf(index));
   }
 
-  /** @param {Clip | LiveSentence} output @param {Outcome} outcome */
-  #leave(output, outcome) {
-    if (outcome === "ended") {
+  /** @param {Clip | LiveSentence} output @param {Ending} ending */
+  #leave(output, ending) {
+    if (ending === "ended") {
       output.close();
       this.#output = undefined;
       this.index = output.to;
@@ -219,12 +219,12 @@ export class Playback {
       return this.#supply?.forgive();
     }
     this.#dropOutputs();
-    if (outcome === "blocked") return this.#halt("blocked");
+    if (ending === "blocked") return this.#halt("blocked");
     if (output instanceof LiveSentence) {
       // Waiting between sentences is better than stuttering in each.
-      this.#liveFrom = outcome === "stuttering" ? Infinity : output.to;
-      if (outcome === "broken") this.offset = 0;
-    } else if (outcome === "broken" && this.#supply) this.#recover();
+      this.#liveFrom = ending === "stuttering" ? Infinity : output.to;
+      if (ending === "broken") this.offset = 0;
+    } else if (ending === "broken" && this.#supply) this.#recover();
   }
 
   #recover() {
@@ -244,7 +244,7 @@ export class Playback {
     const { sentences, done } = this.#reading;
     while (!this.#upcoming && sentences[this.index]?.seconds === 0) this.index++;
     if (done && this.index >= sentences.length) return this.#finish();
-    if (this.#upcoming?.outcome) this.#dropOutputs();
+    if (this.#upcoming?.ending) this.#dropOutputs();
     this.#output = this.#upcoming ?? this.#open(this.index, this.offset);
     this.#upcoming = undefined;
     const failure = supply.failureOf(this.index);

@@ -3,14 +3,14 @@ import { refused, speechError } from "../client/errors.js";
 const PASSING_STATUSES = [429, 502, 503, 504];
 
 /** @param {unknown} cause */
-export function unreachable(cause) {
+export function linkUnreachable(cause) {
   return speechError("connection_failed", "The speech service could not be reached.", true, cause);
 }
 
 /** A good response from a reading's link, or a SpeechError. @param {URL} url @param {RequestInit} options */
 export async function request(url, options) {
   const response = await fetch(url, { ...options, credentials: "omit" }).catch((cause) => {
-    throw unreachable(cause);
+    throw linkUnreachable(cause);
   });
   if (response.ok) return response;
   if (response.status === 409) throw speechError("replaced", "The reading's text has been replaced.");
@@ -25,7 +25,7 @@ export async function requestJson(url, options) {
   const response = await request(url, options);
   if (!response.headers.get("Content-Type")?.includes("json")) throw notAReading();
   return response.json().catch((cause) => {
-    throw unreachable(cause);
+    throw linkUnreachable(cause);
   });
 }
 

@@ -1,14 +1,14 @@
 /** @import { SpeechError } from "../ticketsvc.js" */
-/** @import { TimedWord } from "./reading.js" */
 import { speechError } from "../client/errors.js";
 import { takeTurn } from "../client/turns.js";
 import { BaseElement } from "../element/base.js";
 import { Labels } from "../languages/labels.js";
+import { Announcer } from "./announcer.js";
 import { Article } from "./article.js";
 import { handLockScreenTo, updateLockScreen } from "./lock-screen.js";
 import { rememberedPlace, rememberedRate, rememberPlace, rememberRate } from "./memory.js";
 import { Playback } from "./playback.js";
-import { indexesOf, Reading } from "./reading.js";
+import { Reading } from "./reading.js";
 import { isInView, reveal } from "./scrolling.js";
 import { View } from "./view.js";
 
@@ -41,10 +41,7 @@ export class TtsPlayer extends BaseElement {
   #rate = rememberedRate();
   /** Where the bar is being held, in seconds. @type {number | undefined} */
   #heldTime;
-  /** What the page was last told. @type {{ state: PlayerState, index?: number, word?: TimedWord }} */
-  #told = { state: "idle" };
-  /** The reading has been heard, and its play reported, since it was loaded or last finished. */
-  #isBegun = false;
+  #announcer = new Announcer(this);
 
   constructor() {
     super();
@@ -198,7 +195,6 @@ export class TtsPlayer extends BaseElement {
     this.stop();
     this.#source?.over.abort();
     this.#source = this.#heldTime = undefined;
-    this.#isBegun = false;
     if (this.isConnected && this.src.trim()) {
       const over = new AbortController();
       const { signal } = over;
@@ -222,15 +218,12 @@ export class TtsPlayer extends BaseElement {
 
   #learned() {
     this.#update();
-    this.#emit("progress", this.sentences);
+    this.#announcer.emit("progress", this.sentences);
   }
 
   /** @param {Reading} reading @param {Playback} playback */
   #ended(reading, playback) {
-    rememberPlace(reading, 0);
-    if (this.#isBegun) reading.report("finish");
-    this.#isBegun = false;
-    if (reading.timeline.duration) this.#emit("ended");
+    if (reading.timeline.duration) this.#announcer.end(reading);
     else playback.fail(speechError("empty", "The reading has nothing to speak.", false));
   }
 
@@ -342,49 +335,14 @@ export class TtsPlayer extends BaseElement {
   }
 
   #tell() {
-    const { state, error } = this;
-    const told = this.#told;
-    if (error?.code === "replaced" && !this.#isBegun) return this.#playNewText();
-    if (state !== told.state) {
-      told.state = state;
-      if (state === "idle") told.index = told.word = undefined;
-      this.#emit("state", state);
-      if (error) this.#report(error);
-    }
-    if (this.#source && this.state === "speaking") this.#tellPlace(this.#source.reading, this.#source.playback);
-  }
-
-  /** @param {Reading} reading @param {Playback} playback */
-  #tellPlace(reading, { index, word }) {
-    const told = this.#told;
-    const { text } = reading.sentences[index];
-    if (!this.#isBegun) reading.report("play");
-    this.#isBegun = true;
-    if (index !== told.index) {
-      told.index = index;
-      rememberPlace(reading, index);
-      this.#emit("sentence", { index, text });
-    }
-    if (word && word !== told.word) {
-      told.word = word;
-      const [start, end] = indexesOf(text, word);
-      this.#emit("word", { index, text: text.slice(start, end), start, end });
-    }
+    // Somebody who has heard nothing of the old text needn't be told.
+    if (this.error?.code === "replaced" && this.#announcer.begun !== this.#source?.reading) return this.#playNewText();
+    this.#announcer.state(this.state, this.error);
+    if (this.#source && this.state === "speaking") this.#announcer.place(this.#source.reading, this.#source.playback);
   }
 
   #playNewText() {
     this.#open();
     this.#source?.playback.play();
-  }
-
-  /** The listener sees a label, so the page's developer needs the cause. @param {SpeechError} error */
-  #report(error) {
-    if (error.code !== "quota_exceeded") console.error(`<tts-player>: ${error.message}`, this);
-    this.#emit("error", error);
-  }
-
-  /** @param {string} name @param {unknown} [detail] */
-  #emit(name, detail) {
-    this.dispatchEvent(new CustomEvent(`tts-${name}`, { detail, bubbles: true, composed: true }));
   }
 }

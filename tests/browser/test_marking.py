@@ -79,8 +79,9 @@ def test_markers_share_a_page_and_reach_into_shadow_roots(article):
 
 def test_a_formula_is_marked_where_it_is_drawn(article):
     mathml = "<math><mi>π</mi><msup><mi>r</mi><mn>2</mn></msup><annotation>\\\\pi r^2</annotation></math>"
+    drawn = "<i id=drawn aria-hidden=true>πr2</i>"
     marks = article.evaluate(f"""(() => {{
-        story.innerHTML = "The area is <span class=katex><span hidden>{mathml}</span><i id=drawn aria-hidden=true>πr2</i></span>";
+        story.innerHTML = "The area is <span class=katex><span hidden>{mathml}</span>{drawn}</span>";
         const marker = new Marker(story);
         marker.mark(marker.add("The area is π r^2"), [12, 17]);
         return ["tts-sentence", "tts-word"].map((name) => [...CSS.highlights.get(name)][0].intersectsNode(drawn));
