@@ -50,6 +50,14 @@ def test_a_correction_reaches_the_published_link_and_pays_for_what_changed(launc
     assert stored_value(service, "SELECT size FROM text_totals") == stored_value(service, "SELECT size FROM readings")
 
 
+def test_a_media_element_is_held_to_the_version_that_it_began(service):
+    reading, media = create(service, name="seek", text=prose(2)), {"Sec-Fetch-Dest": "audio"}
+    began = http.get(f"{reading['audio_url']}?rate=2", headers=media, follow_redirects=True)
+    assert (began.content, began.url.params["rate"]) == (hear(reading), "2")
+    hear(create(service, name="seek", text=prose(2)))
+    assert http.get(began.url, headers=media | {"Range": "bytes=500-"}).status_code == 409
+
+
 def test_a_change_that_sounds_the_same_interrupts_nobody(service):
     page = "<p>One is here.</p><!-- built at {} -->"
     reading = create(service, name=17, title="Old", text=page.format(1), markup="html")

@@ -5,13 +5,13 @@ import contextlib
 import sys
 from collections.abc import AsyncGenerator
 from typing import NamedTuple, Self
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import orjson
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -137,6 +137,8 @@ async def play_audio(runtime: Runtime, request: Request) -> ASGIApp:
     library = runtime.readings
     listener = await _follow_link(runtime, request)
     query, contents = Query.of(request), listener.contents
+    if contents.reading.name and (redirect := _pinned_to_version(request, contents.reading.version)):
+        return redirect
     first, count = query.positions.start, len(contents.sentences)
     if contents.reading.is_done and first and first >= count:
         raise _past_the_end(contents)
@@ -167,6 +169,14 @@ async def _follow_link(runtime: Runtime, request: Request) -> AudioRequest:
     return AudioRequest(contents, link.expires_at, client_address(request), listener_address(request))
 
 
+def _pinned_to_version(request: Request, version: str) -> Response | None:
+    """A media element would go on from the same byte of new audio. It keeps to the URL that it is redirected to."""
+    if request.headers.get("sec-fetch-dest") not in ("audio", "video") or "version" in request.query_params:
+        return None
+    query = urlencode([*request.query_params.multi_items(), ("version", version)])
+    return RedirectResponse(f"audio.mp3?{query}", headers={"Cache-Control": "no-store"})
+
+
 async def _tagged(tag: bytes, audio: AsyncGenerator[bytes]) -> AsyncGenerator[bytes]:
     """The tag waits for the first audio, so that a failure before that can still be told as an error."""
     async with contextlib.aclosing(audio):
@@ -192,6 +202,8 @@ def _file_response(
 ) -> ASGIApp:
     size, etag = file.size, _etag(file)
     validators = {"ETag": etag, "Cache-Control": _caching(listener, runtime.database.now())}
+    if listener.contents.reading.name:
+        validators["Vary"] = "Sec-Fetch-Dest"
     if ranges.is_unchanged(request.headers, etag):
         return Response(status_code=304, headers=validators)
     span, status = ranges.wanted_span(request.headers, size, etag), 206
