@@ -45,9 +45,13 @@ async function play(visit, beginsAt) {
   if (visit.prepares_at !== null) await until(visit.prepares_at).then(() => speaker.prepare());
   await until(visit.at);
 
-  const heard = { first_audio: null, places: [], sentences: [], cached: false, error: null };
+  const heard = { first_audio: null, places: [], sentences: [], pauses: 0, cached: false, error: null };
   const clickedAt = now();
-  speaker.on("protocol", ({ frame }) => frame.event === "audio" && (heard.first_audio ??= now() - clickedAt));
+  speaker.on("protocol", ({ frame }) => {
+    if (frame.event !== "audio") return;
+    heard.first_audio ??= now() - clickedAt;
+    if (!frame.data.some(Boolean)) heard.pauses += frame.data.length / 2 / frame.sample_rate;
+  });
   speaker.on("queue", (place) => place && heard.places.push(place));
   speaker.on("sentence", ({ text }) => heard.sentences.push(text));
   speaker.on("usage", ({ cached }) => (heard.cached ||= cached === true));

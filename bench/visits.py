@@ -89,7 +89,7 @@ def _checked(visit: Visit, result: dict[str, Any]) -> Heard:
     if not result["error"]:
         require(" ".join(result["sentences"]) == visit.text, "A Speaker finished with other sentences than its text's.")
         # The space between two segments is not spoken.
-        unspoken = len(visit.text) - result["seconds"] / visit.server.timing.seconds_per_char
+        unspoken = len(visit.text) - (result["seconds"] - result["pauses"]) / visit.server.timing.seconds_per_char
         require(-0.5 < unspoken < len(result["sentences"]), f"A Speaker's sound is {unspoken:.0f} characters short.")
     waits = (math.inf if result[name] is None else result[name] for name in ("first_audio", "first_sound"))
     return Heard(*waits, result["gaps"], result["places"], result["error"])
