@@ -31,6 +31,7 @@ async def test_without_realtime_speech_goes_by_http_and_the_log_says_why(launch,
     [line] = logged(service, "realtime_unavailable")
     assert (routes(service), line["detail"], line.get("code")) == (["http", "http"], detail, code)
     assert service.provider.stats()["last_http"]["engine"] == "fishaudio-s21pro-flash"
+    assert service.metric("provider_faults_total") > 0
     assert (await (await session(service)).speak("Only realtime has this.", volume=2)).error == "provider_unavailable"
 
 
