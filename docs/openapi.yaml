@@ -1,11 +1,10 @@
 openapi: 3.1.0
 info:
   title: ticketsvc
-  version: 0.2.0
+  version: 0.3.0
   description: >-
     Tickets, speech, voices and readings over HTTP. Any JSON request body may be sent as application/msgpack instead, and
-    a null field counts as absent. The WebSocket at /v1/tts/live is described in relay.md and fish-socket.md, and the
-    playground's routes in playground.md.
+    a null field counts as absent. The WebSocket at /v1/tts/live is described in relay.md.
 servers:
   - url: http://127.0.0.1:8000
 security:
@@ -68,12 +67,65 @@ paths:
       summary: What the app, or one of its subjects, has spent
       parameters:
         - { name: subject, in: query, schema: { type: string } }
+        - { name: from, in: query, description: The first UTC day, schema: { type: string, format: date } }
+        - { name: to, in: query, description: The last, schema: { type: string, format: date } }
       responses:
         "200":
           description: In all, and by UTC day
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Usage" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/subjects/{id}:
+    delete:
+      operationId: eraseSubject
+      summary: End a subject's tickets and readings, and erase its audio and its id
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string }, example: user-43 }
+      responses:
+        "204": { description: Erased }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/allowance:
+    get:
+      operationId: getAllowance
+      summary: What is left of the caller's tightest daily or monthly budget. Doesn't spend a ticket
+      security: [{ ticket: [] }, { appKey: [] }]
+      responses:
+        "200":
+          description: All null if no budget applies
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Allowance" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/pronunciations:
+    get:
+      operationId: getPronunciations
+      summary: The app's pronunciations
+      responses:
+        "200":
+          description: The list
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Pronunciations" }
+        default: { $ref: "#/components/responses/Error" }
+    put:
+      operationId: replacePronunciations
+      summary: Replace the app's pronunciations
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Pronunciations" }
+            example: { entries: [{ text: Xiaomi, say: shau mee, language: en }] }
+      responses:
+        "200":
+          description: The list, as it is stored
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Pronunciations" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/tts:
@@ -171,6 +223,20 @@ paths:
         default: { $ref: "#/components/responses/Error" }
 
   /v1/readings:
+    get:
+      operationId: listReadings
+      summary: The app's readings, a page at a time
+      parameters:
+        - { name: sort, in: query, schema: { type: string, enum: [newest, plays, paid], default: newest } }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 200, default: 50 } }
+        - { name: search, in: query, description: "An id, a name or part of a title", schema: { type: string } }
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ReadingPage" }
+        default: { $ref: "#/components/responses/Error" }
     post:
       operationId: createReading
       summary: Store a text, and give a link by which it is heard
@@ -210,6 +276,18 @@ paths:
         default: { $ref: "#/components/responses/Error" }
 
   /v1/readings/{id}:
+    get:
+      operationId: getReading
+      summary: A reading's state and figures
+      parameters:
+        - { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/ReadingId" } }
+      responses:
+        "200":
+          description: The reading
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Reading" }
+        default: { $ref: "#/components/responses/Error" }
     delete:
       operationId: deleteReading
       summary: End a reading's links and listeners, and delete its text and the audio that no other reading uses
@@ -227,6 +305,8 @@ paths:
       parameters:
         - { name: link, in: path, required: true, schema: { type: string } }
         - { name: from, in: query, description: The first sentence, schema: { type: integer, minimum: 0, default: 0 } }
+        - { name: words, in: query, description: Adds word timings, schema: { type: string } }
+        - { name: version, in: query, description: "The listing's. A 409 if the text has been replaced", schema: { type: string } }
         - { name: wait, in: query, description: Wait up to 20 s for that sentence, schema: { type: string } }
       responses:
         "200":
@@ -247,6 +327,7 @@ paths:
         - { name: to, in: query, description: The sentence to stop before, schema: { type: integer }, example: 1 }
         - { name: rate, in: query, description: The speed of playback, schema: { type: number, minimum: 0.25, maximum: 4 } }
         - { name: buffered, in: query, description: Seconds until it is needed, schema: { type: number, minimum: 0 } }
+        - { name: version, in: query, description: "The listing's. A 409 if the text has been replaced", schema: { type: string } }
         - { name: download, in: query, description: "Speak it all, on spare lanes", schema: { type: string } }
       responses:
         "200":
@@ -258,6 +339,7 @@ paths:
           content:
             audio/mpeg: {}
         "304": { description: The file has that ETag }
+        "412": { description: The file no longer has the ETag of If-Match }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/listen/{link}/sentences/{number}:
@@ -268,6 +350,8 @@ paths:
       parameters:
         - { name: link, in: path, required: true, schema: { type: string } }
         - { name: number, in: path, required: true, schema: { type: integer, minimum: 0 }, example: 0 }
+        - { name: words, in: query, description: Adds word timings, schema: { type: string } }
+        - { name: version, in: query, description: "The listing's. A 409 if the text has been replaced", schema: { type: string } }
         - { name: buffered, in: query, description: Seconds until it is needed, schema: { type: number, minimum: 0 } }
       responses:
         "200":
@@ -276,8 +360,27 @@ paths:
             application/json:
               schema:
                 type: object
+                required: [seconds]
                 properties:
                   seconds: { type: number }
+                  words: { $ref: "#/components/schemas/Words" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/listen/{link}/reports:
+    post:
+      operationId: reportListening
+      summary: Count a play or a finish
+      security: []
+      parameters:
+        - { name: link, in: path, required: true, schema: { type: string } }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object, properties: { event: { type: string, enum: [play, finish] } } }
+            example: { event: play }
+      responses:
+        "204": { description: Counted }
         default: { $ref: "#/components/responses/Error" }
 
   /healthz:
@@ -387,6 +490,8 @@ components:
         max_seconds: { type: integer, minimum: 1, maximum: 86400, default: 1800 }
         max_chars: { type: integer, minimum: 1, maximum: 50000, description: "By default 10000, or the length of text" }
         daily_chars: { type: integer, minimum: 0, maximum: 1000000000000, description: Needs a subject }
+        monthly_chars: { type: integer, minimum: 0, description: The subject's budget for a month }
+        renews_on: { type: integer, default: 1, description: "The day on which that month begins, from 1 to 31" }
         voices: { type: array, minItems: 1, maxItems: 100, items: { type: string } }
         formats: { type: array, minItems: 1, maxItems: 100, items: { type: string, enum: [mp3, opus, aac, flac, wav, pcm] } }
         speed: { type: number, minimum: 0.5, maximum: 2, description: The only speed that it may use }
@@ -408,6 +513,8 @@ components:
             max_chars: { type: integer }
             max_seconds: { type: integer }
             daily_chars: { type: [integer, "null"] }
+            monthly_chars: { type: [integer, "null"] }
+            renews_on: { type: [integer, "null"] }
             voices: { type: [array, "null"], items: { type: string } }
             formats: { type: [array, "null"], items: { type: string } }
             speed: { type: [number, "null"] }
@@ -424,26 +531,86 @@ components:
       additionalProperties: false
       required: [voice]
       properties:
-        voice: { type: string, description: A voice id or an alias }
-        text: { type: string, maxLength: 200000, description: Required unless open }
+        voice: { type: string, description: A voice }
+        text: { type: string, maxLength: 5000000, description: Required unless open. Up to 200000 characters may be spoken }
         markup: { type: string, enum: [plain, markdown, html], default: plain }
+        select: { type: string, maxLength: 1000, description: A CSS selector for what alone is read }
+        skip: { type: string, maxLength: 1000, description: A CSS selector for what else is left out }
+        name: { type: [string, integer], maxLength: 500, description: "Your own id. It keeps its link, and new text replaces the old" }
+        keep: { type: boolean, default: false, description: Its audio is never evicted }
         title: { type: string, maxLength: 500, description: Not spoken }
         speed: { type: number, minimum: 0.5, maximum: 2, default: 1 }
         language: { type: string }
         open: { type: boolean, default: false, description: More text will come }
         subject: { $ref: "#/components/schemas/Subject" }
         daily_chars: { type: integer, minimum: 0, description: The subject's daily budget }
-        ttl: { type: integer, minimum: 1, maximum: 315619200, description: "Seconds. 30 days, or 1 hour with open or subject" }
+        monthly_chars: { type: integer, minimum: 0, description: The subject's budget for a month }
+        renews_on: { type: integer, default: 1, description: "The day on which that month begins, from 1 to 31" }
+        ttl: { type: integer, minimum: 1, maximum: 315619200, description: "Seconds. None with name; else 30 days, or 1 hour with open or subject" }
         prepare: { type: string, enum: [none, start, all], default: none }
 
     Reading:
       type: object
       properties:
         id: { $ref: "#/components/schemas/ReadingId" }
+        name: { type: [string, "null"] }
+        title: { type: [string, "null"] }
+        subject: { type: [string, "null"] }
+        keep: { type: boolean }
         url: { type: string }
         audio_url: { type: string }
-        characters: { type: integer }
-        expires_at: { type: integer, description: "The link's, in Unix time" }
+        status: { type: string, enum: [unspoken, partial, preparing, ready, failed] }
+        error: { type: [string, "null"], description: The cause of a wait or a failure }
+        characters: { type: integer, description: Of the text as given }
+        spoken_characters: { type: integer }
+        paid: { type: integer, description: Spoken characters that were billed }
+        plays: { type: integer }
+        finishes: { type: integer }
+        seconds: { type: [number, "null"], description: Once it is ready }
+        bytes: { type: [integer, "null"], description: Once it is ready }
+        created_at: { type: integer }
+        expires_at: { type: [integer, "null"], description: "The link's, in Unix time" }
+
+    ReadingPage:
+      type: object
+      properties:
+        readings: { type: array, items: { $ref: "#/components/schemas/Reading" } }
+        next: { type: [string, "null"], description: The next page's URL }
+
+    Words:
+      type: array
+      description: Only with ?words, where the provider timed them
+      items:
+        type: object
+        properties:
+          start: { type: integer, description: "With end, code points in the sentence's text" }
+          end: { type: integer }
+          written: { type: array, items: { type: integer }, description: The same span in its written }
+          at: { type: number, description: Seconds into its audio }
+          seconds: { type: number }
+
+    Pronunciations:
+      type: object
+      properties:
+        entries:
+          type: array
+          maxItems: 10000
+          items:
+            type: object
+            required: [text, say]
+            properties:
+              text: { type: string, maxLength: 64 }
+              say: { type: string, maxLength: 200 }
+              language: { type: string }
+
+    Allowance:
+      type: object
+      properties:
+        remaining: { type: [integer, "null"] }
+        characters: { type: [integer, "null"], description: The whole budget }
+        budget: { type: [string, "null"], description: "Whose it is: subject, app or service" }
+        period: { type: [string, "null"], description: day or month }
+        renews_at: { type: [integer, "null"], description: Unix time }
 
     Listing:
       type: object
@@ -458,14 +625,19 @@ components:
           type: array
           items:
             type: object
+            required: [text, seconds]
             properties:
               text: { type: string }
+              written: { type: string, description: "What a reader sees, if that is not the text" }
+              words: { $ref: "#/components/schemas/Words" }
               seconds: { type: [number, "null"], description: Null until it is spoken }
         paragraphs: { type: array, items: { type: integer }, description: The sentences that end one }
         seconds_per_char: { type: number }
         characters: { type: integer }
-        paid: { type: integer, description: Characters billed for it }
-        expires_at: { type: integer }
+        spoken_characters: { type: integer }
+        paid: { type: integer, description: Spoken characters that were billed }
+        version: { type: [string, "null"] }
+        expires_at: { type: [integer, "null"] }
         audio_url: { type: string }
 
     Usage:
@@ -473,6 +645,7 @@ components:
       properties:
         characters: { type: integer }
         units: { type: integer }
+        units_by_provider: { type: object, additionalProperties: { type: integer } }
         segments: { type: integer }
         cached: { type: integer, description: How many of the segments came from the cache }
         days:
@@ -484,6 +657,7 @@ components:
               app: { type: string }
               characters: { type: integer }
               units: { type: integer }
+              units_by_provider: { type: object, additionalProperties: { type: integer } }
               segments: { type: integer }
               cached: { type: integer }
 
@@ -493,7 +667,8 @@ components:
       required: [text, reference_id]
       properties:
         text: { type: string, maxLength: 5000 }
-        reference_id: { type: string, description: A voice id or an alias }
+        reference_id: { type: string, description: A voice }
+        markup: { type: string, enum: [plain, markdown, html], description: By default the text is spoken as given }
         format: { type: string, default: mp3, description: "mp3, wav or pcm. Anything else gives mp3" }
         sample_rate: { type: integer, minimum: 8000, maximum: 48000, default: 44100 }
         mp3_bitrate: { type: integer, minimum: 8, maximum: 320000, default: 64, description: Up to 320 is in kbit/s }
@@ -513,12 +688,13 @@ components:
       properties:
         input: { type: string, maxLength: 5000 }
         voice: { type: [string, object], description: "A voice id, an alias or a name of OpenAI's, or an object with it as id" }
+        markup: { type: string, enum: [plain, markdown, html], default: markdown }
         model: { type: string, description: An engine label }
         response_format: { type: string, enum: [mp3, opus, aac, flac, wav, pcm], default: mp3 }
-        sample_rate: { type: integer, minimum: 8000, maximum: 48000, description: "By default 24000 for pcm, else 44100" }
+        sample_rate: { type: integer, minimum: 8000, maximum: 48000, description: "By default 24000 for pcm, else the provider's" }
         stream_format: { type: string, enum: [audio, sse], default: audio }
         instructions: { type: string, description: Ignored }
-        speed: { type: number, minimum: 0.5, maximum: 2 }
+        speed: { type: number, minimum: 0.25, maximum: 4 }
 
     VoicePage:
       type: object
@@ -533,6 +709,7 @@ components:
             type: object
             properties:
               voiceId: { type: string }
+              provider: { type: string }
               title: { type: [string, "null"] }
               description: { type: [string, "null"] }
               isPersonal: { type: boolean }
@@ -543,8 +720,9 @@ components:
       type: object
       description: An error has these when a budget has run out
       properties:
-        budget: { type: string, enum: [ticket, subject, app, service] }
-        renews_at: { type: integer, description: "For a daily budget, in Unix time" }
+        budget: { type: string, enum: [ticket, subject, listener, app, service] }
+        period: { type: string, enum: [day, month] }
+        renews_at: { type: integer, description: Unix time }
 
     Error:
       type: object

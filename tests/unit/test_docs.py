@@ -9,8 +9,9 @@ from tests.support.processes import ROOT
 from ticketsvc.config.settings import Settings
 from ticketsvc.errors import MAPPINGS
 from ticketsvc.telemetry.metrics import Metrics
+from ticketsvc.web.provider_metrics import ProviderMetrics
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def row_naming(page, name):
@@ -34,7 +35,8 @@ def test_every_error_is_listed_as_it_is_sent():
 
 
 def test_every_metric_is_listed():
-    names = [metric.name for metric in Metrics().registry.collect() if metric.name.startswith("ticketsvc_")]
+    metrics = [*Metrics().registry.collect(), *ProviderMetrics([]).collect()]
+    names = [metric.name for metric in metrics if metric.name.startswith("ticketsvc_")]
     assert [name for name in names if not row_naming("configuration.md", name.removeprefix("ticketsvc_"))] == []
 
 
