@@ -1,5 +1,6 @@
 """What a provider with an HTTP route supplies: a request, a reader of replies, a table of errors and its voices."""
 
+import functools
 import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Mapping
@@ -62,7 +63,10 @@ class Vendor(ABC):
 
     def url(self, path: str, /, **query: str) -> httpx.URL:
         """The query of the provider's URL is kept."""
-        url = self.base.copy_with(
-            raw_path=f"{self.base.raw_path.decode().partition('?')[0].rstrip('/')}{path}".encode()
-        )
-        return url.copy_merge_params(self.base.params.merge(query)) if query or self.base.query else url
+        return _below(self.base, path, **query)
+
+
+@functools.lru_cache(256)
+def _below(base: httpx.URL, path: str, /, **query: str) -> httpx.URL:
+    url = httpx.URL(str(base.copy_with(query=None)).rstrip("/") + path)
+    return url.copy_merge_params(base.params.merge(query))

@@ -92,7 +92,7 @@ class OpenAi(Vendor):
         return Call(self.url("/audio/speech"), orjson.dumps(body | {"response_format": "wav"}), JSON)
 
     def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[Sound | Words]:
-        return _captioned(reply, text) if reply.url == self._captioned_url else wav_sounds(reply)
+        return _captioned(reply, text) if reply.url.path.endswith(_CAPTIONED_PATH) else wav_sounds(reply)
 
     def voices_request(self, cursor: None) -> Call:
         return Call(self.url("/audio/voices"))
