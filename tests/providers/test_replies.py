@@ -78,6 +78,8 @@ async def test_wav_as_servers_send_it(serve, reply):
         body("audio/pcm;rate=24000", b"upstream request timeout"),
         body("application/octet-stream", b"\xff\xfb\x90\x00" + SAMPLES),
         body("audio/pcm", SAMPLES),
+        body("audio/pcm;rate=24000", (b"\xff\xfb\x90\x00" + bytes(413)) * 9),
+        body("audio/wav", wav_header(24_000, 0), b"upstream request timeout"),
         body("audio/wav", wav_header(24_000, 9_000)[:30]),
         body("text/html", b"<p>Hello"),
         body("application/json", b'{"error": "No."}\n'),
@@ -102,6 +104,8 @@ async def test_what_is_not_speech_is_never_heard(serve, kind, reply):
         ("kokoro", lambda parts: [parts[0], parts[1][:20]]),
         ("elevenlabs", lambda parts: parts[:2]),
         ("elevenlabs", lambda parts: [*parts[:-1], parts[-1][:100]]),
+        ("elevenlabs", lambda parts: [*parts[:2], json.dumps({"audio_base64": "AAAA" * 2_000}).encode()]),
+        ("elevenlabs", lambda parts: [parts[0], *(re.sub(rb'64": "[^"]+', b'64": "', part) for part in parts[1:])]),
         ("fish", lambda parts: parts[:3]),
         ("fish", lambda parts: [*parts[:-1], parts[-1][:40]]),
         ("fish", lambda parts: [*parts, b"event: error\ndata: {}\n\n"]),
@@ -123,6 +127,15 @@ async def test_a_reply_that_only_keeps_the_connection_alive_is_silence(serve, ki
     reply = body("audio/wav", start, *[filler, Pause()] * 1_000)
     heard = await attempt(serve(kind), reply, settings={"provider_timeout_seconds": 0.2})
     assert heard.ending.fault == faults.SILENT
+
+
+@pytest.mark.parametrize(("seconds", "is_whole"), [(0.5, False), (2, True)])
+async def test_timings_may_stop_short_only_if_the_audio_goes_on(serve, seconds, is_whole):
+    def two_words(line):
+        line.update(audio=line["audio"][: int(seconds * 64_000)], timestamps=(line["timestamps"] or [])[:2])
+
+    heard = await attempt(serve("kokoro"), with_lines(two_words))
+    assert (heard.words, heard.ending.fault is None) == (WORDS[:2], is_whole)
 
 
 async def test_times_that_count_from_each_line_are_put_right(serve):
@@ -163,6 +176,7 @@ async def test_a_line_separator_in_the_text_does_not_end_a_line(serve):
         ("openai", 404, {"detail": "Model 'x' is not installed."}, Kind.FATAL),
         ("openai", 400, {"error": {"message": "Invalid model name passed in."}}, Kind.FATAL),
         ("openai", 400, {"detail": {"error": "validation_error", "message": "Voice 'x' not found"}}, Kind.REJECTED),
+        ("openai", 502, {}, Kind.TRANSIENT),
         ("openai", 422, {"detail": [{"msg": "Too long."}]}, Kind.REJECTED),
         ("openai", 429, {"error": {"type": "insufficient_quota", "code": "credit_balance_exhausted"}}, Kind.NO_CREDIT),
         ("openai", 429, {"error": {"code": "rate_limit_exceeded"}}, Kind.TOO_MANY),

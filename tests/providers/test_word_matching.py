@@ -46,4 +46,3 @@ def test_how_characters_are_batched_changes_nothing(text, size):
     matcher, timed = WordMatcher(text), [Timed(character, at, at + 1) for at, character in enumerate(text)]
     words = [word for at in range(0, len(text), size) for word in matcher.match_characters(timed[at : at + size])]
     assert words == [(start, end, start, end - start) for start, end in word_spans(text)]
-    assert not matcher.awaits_characters

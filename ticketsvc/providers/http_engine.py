@@ -2,22 +2,19 @@
 
 import asyncio
 import json
-from collections import deque
-from collections.abc import AsyncGenerator, Iterator, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import AsyncExitStack, aclosing
 from typing import Any
 
 import httpx
 
-from ticketsvc.audio.formats import SAMPLE_BYTES
-from ticketsvc.protocol.words import Word
 from ticketsvc.providers import faults
 from ticketsvc.providers.faults import Fault, Kind
 from ticketsvc.providers.http_clients import HttpClients
 from ticketsvc.providers.http_errors import OUTAGE_STATUSES, refusal_in
-from ticketsvc.providers.http_replies import DamagedReply
 from ticketsvc.providers.keys import ProviderKey
 from ticketsvc.providers.lane import Billed, Ending, LaneEvent, PieceRequest, Sound, StatedUnits, Words
+from ticketsvc.providers.reply_check import DamagedReply, ReplyCheck
 from ticketsvc.providers.vendor import Vendor
 from ticketsvc.providers.voice_pages import VoiceListError, VoicePage
 
@@ -40,7 +37,11 @@ class HttpEngine:
         """Whatever was sent and not plainly refused may have been billed."""
         await self.vendor.explore(self._http, key)
         vendor, text, clock = self.vendor, request.text, asyncio.get_running_loop().time
-        patience, audio, units = faults.patience(self._http.timeout, text), _Audio(request), vendor.units(None, text)
+        patience, audio, units = (
+            faults.patience(self._http.timeout, text),
+            ReplyCheck(request),
+            vendor.units(None, text),
+        )
         silent_at, too_slow_at = clock() + patience, clock() + _MOST_SILENCES * patience
         try:
             async with AsyncExitStack() as stack:
@@ -59,7 +60,8 @@ class HttpEngine:
                     for ready in audio.add(event):
                         yield ready
                         silent_at = clock() + patience
-            fault = None if audio.seconds else Fault(Kind.FATAL, "answered 200 with no audio")
+            audio.finish()
+            fault = None
         except _NOT_SENT as error:
             yield Ending(faults.from_network(error))
             return
@@ -104,27 +106,6 @@ class HttpEngine:
         if not vendor.has_voice_list and status not in OUTAGE_STATUSES:
             return VoicePage([])
         raise VoiceListError(fault)
-
-
-class _Audio:
-    """Follows the audio of one reply. A word is held until its sound comes, so none points past the end."""
-
-    def __init__(self, request: PieceRequest) -> None:
-        self.seconds = 0.0
-        self._most_seconds = (30 + len(request.text)) / request.voice.speed
-        self._words: deque[Word] = deque()
-
-    def add(self, event: Sound | Words) -> Iterator[Sound | Words]:
-        if isinstance(event, Words):
-            self._words += event.words
-        else:
-            self.seconds += len(event.data) / SAMPLE_BYTES / event.sample_rate
-        if self.seconds > self._most_seconds:
-            raise DamagedReply("sent far more audio than the text could need")
-        if count := sum(word.at < self.seconds for word in self._words):
-            yield Words([self._words.popleft() for _ in range(count)])
-        if isinstance(event, Sound) and event.data:
-            yield event
 
 
 async def _next_before(deadline: float, events: AsyncGenerator[Sound | Words]) -> Sound | Words | None:

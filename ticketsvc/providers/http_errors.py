@@ -30,7 +30,6 @@ _KINDS = {
     413: Kind.REJECTED,
     422: Kind.REJECTED,
     429: Kind.TOO_MANY,
-    502: Kind.FATAL,
 }
 # A 502 is what an outage looks like, and charging for it would use up the budgets. The last five are Cloudflare's, for
 # an origin that it can't reach.

@@ -13,15 +13,10 @@ from ticketsvc.audio import wav
 from ticketsvc.audio.formats import SAMPLE_BYTES
 from ticketsvc.providers import faults
 from ticketsvc.providers.lane import Sound
+from ticketsvc.providers.reply_check import DamagedReply
 
 _LONGEST_LINE = 32 * 1024 * 1024
 _BARE_SAMPLES = re.compile(r'audio/(?:x-)?pcm\b(?:.*?rate="?(?P<rate>\d{1,9}))?', re.IGNORECASE)
-_NOT_SAMPLES = re.compile(rb'\s*(\{\s*"\w+"\s*:|<!doctype|<html)|ID3|OggS|fLaC|[ -~\s]{16,512}\Z', re.IGNORECASE)
-_BYTES_TO_TELL = 4
-
-
-class DamagedReply(Exception):
-    """A 200 whose audio is not all there, or is not audio. The message is in our own words."""
 
 
 def parts_of(reply: httpx.Response) -> aclosing[AsyncGenerator[bytes]]:
@@ -37,18 +32,14 @@ def header_count(reply: httpx.Response, name: str) -> int | None:
 
 async def wav_sounds(reply: httpx.Response, usual_rate: int | None = None) -> AsyncGenerator[Sound]:
     """A body with no wav header passes only as `audio/pcm`, at the rate that this states or else at `usual_rate`."""
-    reader, start, bare_rate = wav.WavReader(), b"", _bare_rate(reply, usual_rate)
+    reader, bare_rate = wav.WavReader(), _bare_rate(reply, usual_rate)
     try:
         async with parts_of(reply) as parts:
             async for part in parts:
-                if len(start) < _BYTES_TO_TELL:
-                    part = start = start + part
-                    if len(start) < _BYTES_TO_TELL:
-                        continue
-                    if not start.startswith(b"RIFF") and (not bare_rate or _NOT_SAMPLES.match(start)):
-                        raise DamagedReply("answered 200 with something other than wav")
                 if samples := reader.read(part):
-                    yield Sound(samples, reader.sample_rate or bare_rate)
+                    if not (rate := reader.sample_rate or bare_rate):
+                        raise DamagedReply("answered 200 with something other than wav")
+                    yield Sound(samples, rate)
         reader.finish()
     except ValueError as error:
         raise DamagedReply(f"sent a wav that can't be used. {error}") from None
@@ -90,7 +81,7 @@ async def json_events(reply: httpx.Response) -> AsyncGenerator[Any]:
             field, _, value = line.partition(b":")
             if field == b"event":
                 name = value.strip()
-            elif field == b"data":
+            elif field == b"data" and value.strip() != b"[DONE]":
                 data.append(value)
             elif not line:
                 if name == b"error":
@@ -113,8 +104,6 @@ class Base64Samples:
 
     def read(self, encoded: str | None) -> Sound:
         data = self._half + base64.b64decode(encoded or "", validate=True)
-        if not self.seconds and (data.startswith(b"RIFF") or _NOT_SAMPLES.match(data)):
-            raise DamagedReply("answered 200 with something other than bare samples")
         whole = len(data) - len(data) % SAMPLE_BYTES
         self._half = data[whole:]
         self.seconds += whole / SAMPLE_BYTES / self._sample_rate

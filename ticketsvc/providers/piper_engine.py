@@ -25,7 +25,7 @@ class PiperEngine:
         # Not the loop's own pool, where speech would hold up the service's other work.
         self._threads = ThreadPoolExecutor(settings.most_requests, "piper")
         # Piper's own control of speed is far from exact, so the service stretches its audio.
-        self.traits = Traits(sample_rate=self._models[settings.voices[0]].sample_rate, has_word_timings=True)
+        self.traits = Traits(sample_rate=self._models[settings.voices[0]].sample_rate)
 
     async def prepare(self) -> None:
         """A model's first sentence is slow."""

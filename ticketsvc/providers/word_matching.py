@@ -38,11 +38,6 @@ class WordMatcher:
         self._characters: dict[int, Timed] = {}
         self._has_strayed = False
 
-    @property
-    def awaits_characters(self) -> bool:
-        """The characters so far are the text's own, and stop short of its last word."""
-        return bool(self._characters and self._spans and not self._has_strayed)
-
     def match_characters(self, characters: Iterable[Timed]) -> list[Word]:
         """The words that they complete. Nothing is matched after a character that differs from the text's."""
         for timed in characters:

@@ -14,7 +14,7 @@ from ticketsvc.protocol.voice_list import Voice
 from ticketsvc.providers.faults import Fault, Kind
 from ticketsvc.providers.http_clients import Call
 from ticketsvc.providers.http_errors import KEY_REFUSED, NO_CREDIT, VOICE_REJECTED, Errors
-from ticketsvc.providers.http_replies import Base64Samples, DamagedReply, header_count, json_lines
+from ticketsvc.providers.http_replies import Base64Samples, header_count, json_lines
 from ticketsvc.providers.keys import ProviderKey
 from ticketsvc.providers.lane import PieceRequest, Sound, Words
 from ticketsvc.providers.provider import Traits
@@ -24,7 +24,6 @@ from ticketsvc.providers.word_matching import Timed, WordMatcher, read_timings
 
 _RATE = 24_000  # the highest that every plan may have
 _ALIGNMENT = ("characters", "character_start_times_seconds", "character_end_times_seconds")
-_SHORTEST_WORD_SECONDS = 0.1
 
 
 class ElevenLabs(Vendor):
@@ -41,7 +40,7 @@ class ElevenLabs(Vendor):
     @property
     def traits(self) -> Traits:
         ignores_speed = self.settings.model.startswith(("eleven_v3", "eleven_v4"))
-        return Traits(speeds=(1, 1) if ignores_speed else (0.7, 1.2), sample_rate=_RATE, has_word_timings=True)
+        return Traits(speeds=(1, 1) if ignores_speed else (0.7, 1.2), sample_rate=_RATE)
 
     def credentials(self, key: ProviderKey) -> Mapping[str, str]:
         return {"xi-api-key": key.secret}
@@ -67,9 +66,6 @@ class ElevenLabs(Vendor):
                     latest = characters[-1]
                     yield Words(matcher.match_characters(characters))
                 yield samples.read(line["audio_base64"])
-        # Nothing closes the stream, so only this shows that it stopped early.
-        if matcher.awaits_characters and samples.seconds < latest.ends + _SHORTEST_WORD_SECONDS:
-            raise DamagedReply("stopped before the end of the text")
 
     def units(self, reply: httpx.Response | None, text: str) -> int:
         stated = header_count(reply, "character-cost") if reply else None

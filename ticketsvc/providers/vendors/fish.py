@@ -10,15 +10,15 @@ import msgpack
 
 from ticketsvc.providers.http_clients import Call
 from ticketsvc.providers.http_errors import VOICE_REJECTED, Errors
-from ticketsvc.providers.http_replies import Base64Samples, DamagedReply, json_events
+from ticketsvc.providers.http_replies import Base64Samples, json_events
 from ticketsvc.providers.lane import PieceRequest, Sound, Words
 from ticketsvc.providers.provider import Traits
+from ticketsvc.providers.reply_check import TOLERANCE_SECONDS, DamagedReply
 from ticketsvc.providers.vendor import Vendor
 from ticketsvc.providers.voice_pages import VoicePage, listed_voice
 from ticketsvc.providers.word_matching import Timed, WordMatcher, read_timings
 
 _RATE = 44_100
-_LENGTH_TOLERANCE_SECONDS = 0.3
 
 
 class FishAudio(Vendor):
@@ -27,7 +27,7 @@ class FishAudio(Vendor):
 
     @property
     def traits(self) -> Traits:
-        return Traits(speeds=(0.5, 2), sample_rate=_RATE, has_word_timings=True)
+        return Traits(speeds=(0.5, 2), sample_rate=_RATE)
 
     def request(self, piece: PieceRequest) -> Call:
         body = {
@@ -56,7 +56,7 @@ class FishAudio(Vendor):
                     spoken = read_timings(rows, offset)
                     stated_seconds = offset + (alignment.get("audio_duration") or 0)
                 yield samples.read(event["audio_base64"])
-        if samples.seconds < stated_seconds - _LENGTH_TOLERANCE_SECONDS:
+        if samples.seconds < stated_seconds - TOLERANCE_SECONDS:
             raise DamagedReply("sent less audio than it stated")
         yield Words(matcher.match_words(spoken))
 

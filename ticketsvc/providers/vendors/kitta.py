@@ -14,6 +14,7 @@ from ticketsvc.protocol.speech_request import CREDITS_HEADER
 from ticketsvc.protocol.voice import SAMPLE_RATE
 from ticketsvc.protocol.voice_list import Voice
 from ticketsvc.providers import faults
+from ticketsvc.providers.faults import Fault, Kind
 from ticketsvc.providers.http_clients import Call
 from ticketsvc.providers.http_errors import VOICE_REJECTED, Errors
 from ticketsvc.providers.http_replies import header_count, wav_sounds
@@ -24,7 +25,10 @@ from ticketsvc.providers.voice_pages import VoicePage, listed_voice
 
 
 class KittaHttp(Vendor):
-    errors: ClassVar[Errors] = {(404, "voice|model|reference"): VOICE_REJECTED}
+    errors: ClassVar[Errors] = {
+        (404, "voice|model|reference"): VOICE_REJECTED,
+        (502, ""): Fault(Kind.FATAL, "answered HTTP 502"),  # its pages warn that a retry may be charged again
+    }
     unlisted_voices = re.compile(TEST_VOICE)
 
     def __init__(self, settings: ProviderSettings, url: str) -> None:

@@ -55,7 +55,7 @@ class OpenAi(Vendor):
     def traits(self) -> Traits:
         """Some servers ignore `speed`, and some break on it, so only Kokoro is asked for one."""
         model = self.settings.model.lower()
-        traits = Traits(sample_rate=_USUAL_RATE, has_word_timings="kokoro" in model)
+        traits = Traits(sample_rate=_USUAL_RATE)
         if "orpheus" in model:  # Groq's limit
             return traits._replace(longest_piece=200)
         return traits._replace(speeds=(0.5, 2)) if "kokoro" in model else traits

@@ -1,0 +1,63 @@
+"""Checks that one reply is speech, and all of it, whatever vendor sent it."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+
+from ticketsvc.audio.formats import SAMPLE_BYTES
+from ticketsvc.protocol.words import Word
+from ticketsvc.providers.lane import PieceRequest, Sound, Words
+
+TOLERANCE_SECONDS = 0.3
+"""By which audio may fall short of a time that the provider states."""
+
+_NOT_SAMPLES = re.compile(
+    rb"""\s* (?: \{\s*"\w+"\s*: | <!doctype | <html )
+    | RIFF | ID3[\2-\4]\0 | OggS | fLaC
+    | (\xff[\xe2\xe3\xf2\xf3\xfa\xfb]) (?: .{20,1440}? \1 ){2}  # three frames of mp3
+    | [ -~\s]{16,512} \Z  # a message""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+_USUAL_SECONDS_A_CHARACTER = 0.06
+_MOST_HASTE = 2.5  # how much faster the end of a text might be spoken than its start
+
+
+class DamagedReply(Exception):
+    """A 200 whose audio is not all there, or is not audio. The message is in our own words."""
+
+
+class ReplyCheck:
+    """Passes a reply's events on, and raises DamagedReply. A word is held until its sound comes."""
+
+    def __init__(self, request: PieceRequest) -> None:
+        self.seconds = 0.0
+        self._text, self._speed = request.text, request.voice.speed
+        self._most_seconds = (30 + len(self._text)) / self._speed
+        self._held: deque[Word] = deque()
+        self._last: Word | None = None
+
+    def add(self, event: Sound | Words) -> Iterator[Sound | Words]:
+        if isinstance(event, Words):
+            self._held += (word for word in event.words if word.at + word.seconds < self._most_seconds)
+            self._last = self._held[-1] if self._held else self._last
+        elif not self.seconds and _NOT_SAMPLES.match(event.data):
+            raise DamagedReply("answered 200 with something other than speech")
+        else:
+            self.seconds += len(event.data) / SAMPLE_BYTES / event.sample_rate
+        if self.seconds > self._most_seconds:
+            raise DamagedReply("sent far more audio than the text could need")
+        if count := sum(word.at < self.seconds for word in self._held):
+            yield Words([self._held.popleft() for _ in range(count)])
+        if isinstance(event, Sound) and event.data:
+            yield event
+
+    def finish(self) -> None:
+        """Most streams have no closing event, so only their timings show that they stopped early."""
+        if not self.seconds:
+            raise DamagedReply("answered 200 with no audio")
+        if self._last:
+            timed = self._last.at + self._last.seconds
+            pace = min(timed / self._last.end, _USUAL_SECONDS_A_CHARACTER / self._speed)
+            untimed = sum(map(str.isalnum, self._text[self._last.end :]))
+            if self.seconds < timed + (untimed * pace / _MOST_HASTE if untimed else -TOLERANCE_SECONDS):
+                raise DamagedReply("stopped before the end of the text")
