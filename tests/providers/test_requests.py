@@ -104,11 +104,12 @@ async def test_openai_and_azure(serve):
     server, query = serve("openai"), {"api-version": "2025-03-01"}
     speech = {"model": "openai", "input": TEXT, "voice": VOICE, "response_format": "wav"}
     await attempt(server)
-    openai.OpenAI(api_key=VENDOR_KEY, base_url=f"{server.url}/v1").audio.speech.create(**speech)
+    with openai.OpenAI(api_key=VENDOR_KEY, base_url=f"{server.url}/v1") as sdk:
+        sdk.audio.speech.create(**speech)
     await attempt(server, own={"url": f"{server.url}/openai/deployments/openai/?api-version=2025-03-01"})
     server.script.append(json_reply(200, {}))
-    azure = openai.AzureOpenAI(api_key=VENDOR_KEY, azure_endpoint=server.url, api_version=query["api-version"])
-    azure.audio.speech.create(**speech)
+    with openai.AzureOpenAI(api_key=VENDOR_KEY, azure_endpoint=server.url, api_version=query["api-version"]) as sdk:
+        sdk.audio.speech.create(**speech)
     ours, theirs, ours_to_azure, theirs_to_azure = server.syntheses
     assert_alike(ours, theirs, "authorization", "content-type")
     assert_alike(ours_to_azure, theirs_to_azure, "api-key")
