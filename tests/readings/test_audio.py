@@ -1,5 +1,6 @@
 """The audio of a link, as media elements, podcast apps and CDNs ask for it."""
 
+import concurrent.futures
 import contextlib
 import itertools
 import time
@@ -55,6 +56,15 @@ def test_stored_audio_is_a_cacheable_file_and_costs_nothing(service, stored):
     disposition = http.get(f"{reading['audio_url']}?download").headers["Content-Disposition"]
     assert disposition.endswith("''%C3%9Cn%C3%AB%20%22title%22%2F...mp3")
     assert [service.usage()[name] for name in ("characters", "segments")] == [usage["characters"], usage["segments"]]
+
+
+def test_parts_of_a_book_that_are_asked_for_at_once_each_have_their_own_length(service):
+    book = create(service, text="Yes.\n\n" * 1_500)
+    size = len(hear(book, "?to=1"))
+    with concurrent.futures.ThreadPoolExecutor(6) as pool:
+        stops = [1, 1_400, 600, 1_400, 2, 1_001]
+        replies = pool.map(lambda stop: http.head(f"{book['audio_url']}?to={stop}"), stops)
+    assert [int(reply.headers["Content-Length"]) for reply in replies] == [stop * size for stop in stops]
 
 
 def test_a_subjects_audio_is_kept_out_of_shared_caches(service):
@@ -136,6 +146,13 @@ def test_a_reading_is_prepared_as_far_as_asked(lifelike):
     assert spoken(reading) == [0, 1, 2]
     create(lifelike, text=text, prepare="all")
     wait_until(lambda: len(spoken(reading)) == 6)
+
+
+def test_a_start_is_prepared_though_its_first_sentence_is_stored(lifelike):
+    opening = prose(1)
+    hear(create(lifelike, text=opening))
+    reading = create(lifelike, text=f"{opening} {prose(5)}", prepare="start")
+    wait_until(lambda: spoken(reading) == [0, 1, 2])
 
 
 def test_one_address_leaves_places_for_others(launch):

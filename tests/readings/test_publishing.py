@@ -130,6 +130,12 @@ def test_preparing_outlasts_an_outage_and_a_spent_day_and_says_why_it_waits(laun
     wait_for_status(service, reading, "ready", seconds=30)
 
 
+def test_a_subject_with_no_budget_holds_up_no_other_preparing(service):
+    for _ in range(40):
+        create(service, text=prose(1), subject="spent", daily_chars=0, prepare="all")
+    wait_for_status(service, create(service, text=prose(1), subject="paying", prepare="all"), "ready")
+
+
 def test_preparing_tries_a_sentence_that_failed_again(service):
     service.provider.fail("error_midway")
     reading = create(service, text=prose(1), prepare="all")

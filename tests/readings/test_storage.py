@@ -140,6 +140,18 @@ def test_a_popular_link_costs_few_queries_and_still_ends_at_once(distant):
     assert http.head(reading["audio_url"]).status_code == 404
 
 
+def test_an_app_that_asks_after_a_book_again_and_again_has_few_short_queries_under_way(distant):
+    service, database = distant
+    book = create(service, text="Yes.\n\n" * 2_000)
+    http.post(f"{book['url']}/sentences/0").raise_for_status()
+    database.round_trip = 0.03
+    database.messages.clear()
+    with concurrent.futures.ThreadPoolExecutor(30) as pool:
+        assert {each["status"] for each in pool.map(lambda _: state(service, book), range(30))} == {"ready"}
+    queries = [message.count(b"FROM sentences JOIN clips") for message in database.messages]
+    assert (sum(queries), max(queries) <= 8) == (30 * 4, True)
+
+
 def test_one_address_starts_twenty_new_articles_on_a_distant_database(distant):
     service, database = distant
     articles = [create(service, text=prose(10)) for _ in range(20)]

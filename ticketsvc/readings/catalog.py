@@ -1,19 +1,22 @@
 """How each reading stands: whether it is ready, how long it is, what it cost and how often it is played."""
 
+import asyncio
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
+from weakref import WeakValueDictionary
 
 from ticketsvc.protocol.fields import Fields
 from ticketsvc.readings import mp3
 from ticketsvc.readings.clip_store import ClipStore
 from ticketsvc.readings.feeds import CUT_SHORT
+from ticketsvc.readings.preparing import START_SECONDS
 from ticketsvc.store import clips, links, readings, readings_preparations
-from ticketsvc.store.batch import Batch, Later, Row, in_batches
+from ticketsvc.store.batch import Batch, Later, in_batches
 from ticketsvc.store.database import Database
-from ticketsvc.store.drivers import Sql
 from ticketsvc.store.links import NEVER, Link
 from ticketsvc.store.readings import SORTS, PageQuery, Reading
 from ticketsvc.store.readings_preparations import Extent
@@ -22,6 +25,8 @@ _USUAL_PAGE, _LARGEST_PAGE = 50, 200
 _SEARCH_CHARS = 500
 _CURSOR = re.compile(r"([0-9]{1,15}(?:\.[0-9]{1,9})?)-([0-9a-f]{32})")
 _REPORTS_AT_ONCE = 100
+_QUERIES_PER_APP = 8
+_SENTENCES_PER_QUERY = 500
 
 
 class Status(StrEnum):
@@ -49,21 +54,35 @@ class ListQuery(PageQuery):
         return cls(query.choice("sort", SORTS) or "newest", int(limit), search or None, after)
 
 
+@dataclass
+class SpokenSoFar:
+    """The sentences of a reading that have audio, with their pauses."""
+
+    sentences: int = 0
+    size: int = 0
+    seconds: float = 0
+    opening_seconds: float = 0
+    """Up to the first sentence that has none."""
+
+    def add(self, position: int, size: int) -> None:
+        self.size += size
+        self.seconds += mp3.seconds_of(size)
+        if position == self.sentences:
+            self.opening_seconds = self.seconds
+        self.sentences += 1
+
+
 class Summary(NamedTuple):
     reading: Reading
     link: Link | None
     """The one that lives longest."""
     preparing: str | None
     """How far, if it is being prepared."""
-    stored_sentences: int
-    has_start: bool
-    size: int | None
-    """Of its mp3, once it is ready."""
-    seconds: float | None
+    spoken: SpokenSoFar
 
     @property
     def is_ready(self) -> bool:
-        return self.reading.is_done and self.stored_sentences == self.reading.sentences
+        return self.reading.is_done and self.spoken.sentences == self.reading.sentences
 
     @property
     def status(self) -> Status:
@@ -73,13 +92,13 @@ class Summary(NamedTuple):
             return Status.PREPARING
         if self.reading.error:
             return Status.FAILED
-        return Status.PARTIAL if self.stored_sentences else Status.UNSPOKEN
+        return Status.PARTIAL if self.spoken.sentences else Status.UNSPOKEN
 
     def needs(self, extent: Extent) -> bool:
         """Whether preparing it that far would do anything."""
         if extent is Extent.NONE or self.is_ready or self.preparing in (extent, Extent.ALL):
             return False
-        return extent is Extent.ALL or not self.has_start
+        return extent is Extent.ALL or self.spoken.opening_seconds < START_SECONDS
 
     def as_fields(self) -> dict[str, Any]:
         reading = self.reading
@@ -87,8 +106,8 @@ class Summary(NamedTuple):
         return {name: getattr(reading, name) for name in plain} | {
             "status": self.status.value,
             "error": CUT_SHORT if reading.is_cut_short else None if self.is_ready else reading.error,
-            "seconds": self.seconds,
-            "bytes": self.size,
+            "seconds": round(self.spoken.seconds, 3) if self.is_ready else None,
+            "bytes": len(mp3.title_tag(reading.title)) + self.spoken.size if self.is_ready else None,
             "created_at": int(reading.created_at),
             "expires_at": shown_expiry(self.link.expires_at if self.link else reading.expires_at),
         }
@@ -109,6 +128,7 @@ class Catalog:
         self._database = database
         self._clip_store = clip_store
         self._reports: Counter[tuple[str, str]] = Counter()
+        self._turns: WeakValueDictionary[str | None, asyncio.Semaphore] = WeakValueDictionary()
 
     async def find(self, app: str, reading_id: str) -> Summary:
         reading = await self._database.read(readings.find, reading_id)
@@ -117,15 +137,17 @@ class Catalog:
         return await self.summary(reading)
 
     async def summary(self, reading: Reading) -> Summary:
-        [summary] = await self._database.read(_summaries, [reading])
-        return await self._with_length(summary)
+        [summary] = await self._summaries([reading])
+        return summary
 
     async def page(self, app: str | None, query: ListQuery) -> ListPage:
         """Of one app's readings, or of all."""
-        summaries, has_more = await self._database.report(_page, app, query)
-        last = summaries[-1].reading if has_more else None
+        one_more = query._replace(limit=query.limit + 1)
+        async with self._turn_of(app):
+            found = await self._database.report(lambda sql: sql.read(readings.page, app, one_more))
+        last = found[query.limit - 1] if len(found) > query.limit else None
         cursor = last and f"{getattr(last, SORTS[query.sort])}-{last.id}"
-        return ListPage([await self._with_length(summary) for summary in summaries], cursor)
+        return ListPage(await self._summaries(found[: query.limit]) if found else [], cursor)
 
     def report(self, reading_id: str, event: str) -> None:
         """A play or a finish. Anyone with a link can send them without end, so they are added up in memory."""
@@ -138,38 +160,34 @@ class Catalog:
             }
             await self._database.write(readings.add_reports, counts)
 
-    async def _with_length(self, summary: Summary) -> Summary:
-        """Pauses depend on silences, which clips of schema version 2 lack until someone asks."""
-        if summary.is_ready and summary.size is None:
-            await self._clip_store.measured(await self._database.read_audio(clips.of_version, summary.reading.version))
-            [summary] = await self._database.read(_summaries, [summary.reading])
-        return summary
+    def _turn_of(self, app: str | None) -> asyncio.Semaphore:
+        """However much an app asks, only a few of its queries are ever ahead of another app's."""
+        return self._turns.setdefault(app, asyncio.Semaphore(_QUERIES_PER_APP))
 
-
-def _page(sql: Sql, app: str | None, query: ListQuery) -> tuple[list[Summary], bool]:
-    found = sql.read(readings.page, app, query._replace(limit=query.limit + 1))
-    return sql.read(_summaries, found[: query.limit]) if found else [], len(found) > query.limit
-
-
-def _summaries(batch: Batch, found: Sequence[Reading]) -> Later[list[Summary]]:
-    longest_lived = links.longest_lived(batch, [reading.id for reading in found])
-    extents = readings_preparations.extents(batch, [reading.version for reading in found])
-    lengths = [clips.lengths(batch, reading.version) for reading in found]
-
-    def outcome() -> list[Summary]:
-        link_of, extent_of = longest_lived(), extents()
+    async def _summaries(self, found: Sequence[Reading]) -> list[Summary]:
+        # In this order, or a preparation that ended in between would look as if it had stopped short.
+        link_of, extent_of = await self._database.read(_links_and_extents, found)
+        audios = await asyncio.gather(*map(self._spoken_so_far, found))
         return [
-            _summary(reading, link_of.get(reading.id), extent_of.get(reading.version), rows())
-            for reading, rows in zip(found, lengths, strict=True)
+            Summary(reading, link_of.get(reading.id), extent_of.get(reading.version), audio)
+            for reading, audio in zip(found, audios, strict=True)
         ]
 
-    return outcome
+    async def _spoken_so_far(self, reading: Reading) -> SpokenSoFar:
+        spoken = SpokenSoFar()
+        for first in range(0, reading.sentences, _SENTENCES_PER_QUERY):
+            positions = range(first, min(first + _SENTENCES_PER_QUERY, reading.sentences))
+            async with self._turn_of(reading.app):
+                rows = await self._database.read_audio(clips.lengths, reading.version, positions)
+                if any(row[-1] is None for row in rows):  # clips of schema version 2, whose silences aren't known yet
+                    await self._clip_store.measured(await self._database.read_audio(clips.of_version, reading.version))
+                    rows = await self._database.read_audio(clips.lengths, reading.version, positions)
+            for position, pause, size, before, after in rows:
+                spoken.add(position, size + mp3.pause_size(pause, reading.speed, before or 0, after or 0))
+        return spoken
 
 
-def _summary(reading: Reading, link: Link | None, preparing: str | None, rows: list[Row]) -> Summary:
-    summary = Summary(reading, link, preparing, len(rows), any(row[0] == 0 for row in rows), None, None)
-    if not summary.is_ready or any(row[-1] is None for row in rows):
-        return summary
-    sizes = [size + mp3.pause_size(pause, reading.speed, before, after) for _, pause, size, before, after in rows]
-    seconds = round(sum(map(mp3.seconds_of, sizes)), 3)
-    return summary._replace(size=len(mp3.title_tag(reading.title)) + sum(sizes), seconds=seconds)
+def _links_and_extents(batch: Batch, found: Sequence[Reading]) -> Later[tuple[dict[str, Link], dict[str, str]]]:
+    longest_lived = links.longest_lived(batch, [reading.id for reading in found])
+    extents = readings_preparations.extents(batch, [reading.version for reading in found])
+    return lambda: (longest_lived(), extents())

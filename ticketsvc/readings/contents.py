@@ -22,7 +22,7 @@ class Contents:
         self.changes = 0
         """It grows whenever a sentence or a clip comes or goes."""
         self._clips: dict[str, Clip] = {}
-        self._audio_revision: int | None = None
+        self._audio_revision = -1
         self._read = read
         self._clip_store = clip_store
         self._updating = asyncio.Lock()
@@ -74,10 +74,10 @@ class Contents:
     def is_behind(self, reading: Reading) -> bool:
         return reading.version == self.reading.version and _progress(reading) > _progress(self.reading)
 
-    async def update(self, reading: Reading, audio_revision: int | None = None) -> None:
+    async def update(self, reading: Reading, audio_revision: int = -1) -> None:
         """Catches up with a row of this version. With the audio's revision, it learns of clips that came or went."""
         async with self._updating:
-            if audio_revision not in (None, self._audio_revision):
+            if audio_revision > self._audio_revision:
                 await self._load(reading, clips_from=0)
                 self._audio_revision = audio_revision
             elif reading.sentences > len(self.sentences):

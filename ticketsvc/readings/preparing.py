@@ -19,12 +19,13 @@ from ticketsvc.store.readings import Reading
 from ticketsvc.store.readings_preparations import Extent, Preparation, Queue
 from ticketsvc.telemetry import logs
 
-_START_SECONDS = 10
+START_SECONDS = 10
 _READINGS_AT_ONCE = {Queue.START: 2, Queue.ALL: 2, Queue.OPEN: 1_000}
 """For each app, on each instance."""
 _POLL_SECONDS = 1
 _REST_SECONDS = 2
 _BUDGET_SECONDS = 15
+_SUBJECTS_BUDGET_SECONDS = 300
 _RETRY_SECONDS = (2, 6, 20, 60, 180, 600, 1_800)
 """After each failure in a row that may have been billed. Then the reading has failed."""
 
@@ -99,7 +100,7 @@ class Preparer:
     async def _speak(self, contents: Contents, extent: str) -> AsyncIterator[bool]:
         """Yields after each few sentences whether any had to be spoken."""
         position, seconds, step = 0, 0.0, AT_ONCE if extent == Extent.ALL else 1
-        while (extent == Extent.ALL or seconds < _START_SECONDS) and await contents.has(position):
+        while (extent == Extent.ALL or seconds < START_SECONDS) and await contents.has(position):
             batch = range(position, min(position + step, len(contents.sentences)))
             tasks = await self._recorder.record_in_background(AudioRequest(contents), batch)
             for task in tasks:
@@ -109,7 +110,10 @@ class Preparer:
             position = batch.stop
 
     async def _handle_failure(self, app: str, preparation: Preparation, failure: Refusal) -> None:
-        if failure.retryable or failure.code is Code.QUOTA_EXCEEDED:  # nothing was billed, so it is tried for ever
+        if failure.budget == "subject":  # that says nothing of the app's next reading, so there is no rest
+            wait = min(_SUBJECTS_BUDGET_SECONDS, (failure.renews_at or 0) - self._database.now())
+            await self._database.write(preparations.retry, preparation, max(_REST_SECONDS, wait), failure.message)
+        elif failure.retryable or failure.code is Code.QUOTA_EXCEEDED:  # nothing was billed, so it is tried for ever
             wait = _REST_SECONDS if failure.retryable else _BUDGET_SECONDS
             await self._database.write(preparations.retry, preparation, wait, failure.message)
             await asyncio.sleep(_REST_SECONDS)  # the app's next reading would most likely meet the same

@@ -1,5 +1,7 @@
 """A listener's view of the audio that is stored. It costs no encoding and no ledger write."""
 
+import asyncio
+import contextlib
 import hashlib
 from collections.abc import AsyncGenerator, Sequence
 from typing import NamedTuple
@@ -13,6 +15,7 @@ from ticketsvc.readings.contents import AudioRequest, Contents
 from ticketsvc.store.clips import Clip
 from ticketsvc.store.ledger import Saving
 
+SENTENCES_PER_STEP = 500
 _READ_AHEAD = 7
 
 
@@ -28,8 +31,22 @@ class File(NamedTuple):
     digest: str
 
 
-_last_files: WeakKeyDictionary[Contents, tuple[object, File | None]] = WeakKeyDictionary()
-"""Most requests on a popular link are for the same file, and laying one out takes time for each sentence."""
+class FileLayouts:
+    """Works out one reading's files. Long ones take a while, so they are done in steps, and one at a time."""
+
+    def __init__(self) -> None:
+        self._turn = asyncio.Lock()
+        self._last: tuple[object, File | None] = None, None
+        """Most requests on a popular link are for the same file."""
+
+    async def file(self, contents: Contents, positions: range, tag: bytes) -> File | None:
+        async with self._turn if len(positions) > SENTENCES_PER_STEP else contextlib.nullcontext():
+            if self._last[0] != (wanted := (positions, tag, contents.changes)):
+                self._last = wanted, await _lay_out(contents, positions, tag)
+            return self._last[1]
+
+
+_layouts: WeakKeyDictionary[Contents, FileLayouts] = WeakKeyDictionary()
 
 
 class StoredAudio:
@@ -39,15 +56,13 @@ class StoredAudio:
         self._asker = request.asker
         self._account = account
 
-    def file(self, positions: range, tag: bytes) -> File | None:
+    async def file(self, positions: range, tag: bytes) -> File | None:
         """None unless all of these sentences are stored."""
         contents = self._contents
         if positions.stop > len(contents.sentences) and not contents.reading.is_done:
             return None
-        wanted = range(positions.start, min(positions.stop, len(contents.sentences))), tag, contents.changes
-        if _last_files.get(contents, (None,))[0] != wanted:
-            _last_files[contents] = wanted, self._lay_out(wanted[0], tag)
-        return _last_files[contents][1]
+        positions = range(positions.start, min(positions.stop, len(contents.sentences)))
+        return await _layouts.setdefault(contents, FileLayouts()).file(contents, positions, tag)
 
     async def sentence(self, position: int) -> bytes | None:
         """With its pause."""
@@ -81,18 +96,21 @@ class StoredAudio:
         if not self._clip_store.is_first_hearing(sentence.key):
             self._account.record_saving(len(sentence.said), Saving.READING)
 
-    def _lay_out(self, positions: range, tag: bytes) -> File | None:
-        clips, sizes = [], []
-        for position in positions:
-            if (clip := self._contents.clip(position)) is None:
-                return None
-            clips.append(clip)
-            sizes.append(clip.size + self._contents.pause_size(position, clip))
-        digest = hashlib.sha256(tag + f"{sizes}{[clip.digest for clip in clips]}".encode()).hexdigest()[:32]
-        return File(tag, positions.start, clips, sizes, len(tag) + sum(sizes), digest)
-
     async def _load(self, position: int, clip: Clip, upcoming: Sequence[Clip] = ()) -> bytes | None:
         if (audio := await self._clip_store.get(clip, self._asker, upcoming)) is None:
             self._contents.note(position, None)
             return None
         return audio + mp3.silent_frames(self._contents.pause_size(position, clip))
+
+
+async def _lay_out(contents: Contents, positions: range, tag: bytes) -> File | None:
+    clips, sizes, digest = [], [], hashlib.sha256(tag)
+    for count, position in enumerate(positions, 1):
+        if (clip := contents.clip(position)) is None:
+            return None
+        clips.append(clip)
+        sizes.append(size := clip.size + contents.pause_size(position, clip))
+        digest.update(f"{clip.digest}{size}".encode())
+        if count % SENTENCES_PER_STEP == 0:
+            await asyncio.sleep(0)
+    return File(tag, positions.start, clips, sizes, len(tag) + sum(sizes), digest.hexdigest()[:32])

@@ -11,7 +11,7 @@ from ticketsvc.readings import mp3
 from ticketsvc.readings.contents import AudioRequest
 from ticketsvc.readings.recorder import Recorder
 from ticketsvc.readings.sentence_task import SentenceTask
-from ticketsvc.readings.stored import StoredAudio
+from ticketsvc.readings.stored import SENTENCES_PER_STEP, StoredAudio
 from ticketsvc.readings.turns import AT_ONCE
 
 AHEAD_SECONDS = 30
@@ -60,7 +60,7 @@ class PacedStream:
 
     async def chunks(self, heard_bytes: int) -> AsyncGenerator[bytes]:
         """`heard_bytes` of the audio are from an earlier request, and will be skipped rather than played."""
-        unplayed = heard_bytes - _AIM_SECONDS * mp3.BYTES_PER_SECOND if self._could_have_sent(heard_bytes) else 0
+        unplayed = heard_bytes - _AIM_SECONDS * mp3.BYTES_PER_SECOND if await self._could_have_sent(heard_bytes) else 0
         try:
             for position in self._positions:
                 if not await self._contents.has(position):
@@ -80,11 +80,13 @@ class PacedStream:
             for _, wanting in self._tasks.values():
                 wanting.close()
 
-    def _could_have_sent(self, size: int) -> bool:
+    async def _could_have_sent(self, size: int) -> bool:
         for position in range(self._positions.start, min(self._positions.stop, len(self._contents.sentences))):
             if size <= 0 or (stored := self._contents.size(position)) is None:
                 break
             size -= stored
+            if position % SENTENCES_PER_STEP == 0:
+                await asyncio.sleep(0)
         return size <= 0
 
     async def _stored_audio(self, position: int) -> bytes | None:

@@ -54,12 +54,12 @@ def of_version(batch: Batch, version: str, first: int = 0) -> Later[list[Clip]]:
     return lambda: [Clip(*row) for row in rows()]
 
 
-def lengths(batch: Batch, version: str) -> Later[list[Row]]:
-    """For each of its sentences that has audio: the position and pause, then the clip's size and silences."""
+def lengths(batch: Batch, version: str, positions: range) -> Later[list[Row]]:
+    """For those sentences that have audio, in order: the position and pause, and the clip's size and silences."""
     return batch.rows(
         "SELECT position, pause, size, silence_before, silence_after FROM sentences JOIN clips ON key = clip"
-        " WHERE version = ?",
-        version,
+        " WHERE version = ? AND position >= ? AND position < ? ORDER BY position",
+        *(version, positions.start, positions.stop),
     )
 
 

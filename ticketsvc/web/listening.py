@@ -147,7 +147,7 @@ async def play_audio(runtime: Runtime, request: Request) -> ASGIApp:
         headers["Content-Disposition"] = _attachment(contents.reading.title)
     is_part = "from" in request.query_params or "to" in request.query_params
     tag = b"" if is_part else mp3.title_tag(contents.reading.title)
-    file = stored.file(query.positions, tag)
+    file = await stored.file(query.positions, tag)
     if ranges.fails_precondition(request.headers, file and _etag(file)):
         raise Refusal(Code.INVALID_REQUEST, "The audio is no longer the one that If-Match names.", status=412)
     if file:
