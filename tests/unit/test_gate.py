@@ -1,7 +1,9 @@
 """Admission, revocation and the drain, on a real database."""
 
 import asyncio
+import contextlib
 import logging
+import sqlite3
 import time
 from unittest.mock import Mock
 
@@ -111,6 +113,22 @@ async def test_replays_of_a_ticket_cost_no_write(gate, database, monkeypatch):
     results = await asyncio.gather(*(gate.admit(claims, OpenSession()) for _ in range(500)), return_exceptions=True)
     assert [result.code for result in results[1:]] == ["ticket_used"] * 499
     assert (writes.call_count, len(gate.sessions)) == (1, 1)
+
+
+async def test_a_backlog_turns_away_the_app_that_made_it_but_no_other_app_or_revocation(gate, tmp_path, monkeypatch):
+    monkeypatch.setattr("ticketsvc.access.gate._LONGEST_BACKLOG", 0.1)
+    with contextlib.closing(sqlite3.connect(tmp_path / "gate.db")) as lock:
+        lock.execute("BEGIN IMMEDIATE")
+        flood = [asyncio.create_task(gate.admit(ticket(gate), OpenSession())) for _ in range(40)]
+        await asyncio.sleep(0.15)
+        with pytest.raises(Refusal, match="overloaded"):
+            await gate.admit(ticket(gate), OpenSession())
+        other_app = asyncio.create_task(gate.admit(ticket(gate)._replace(app="blog"), OpenSession()))
+        revoked = ticket(gate)
+        revocation = asyncio.create_task(gate.revoker.revoke_ticket("shop", revoked.ticket_id))
+        await asyncio.sleep(0)
+    await asyncio.gather(*flood, other_app, revocation)
+    assert gate.directory.refusal_for(revoked)
 
 
 async def test_a_crowd_of_unknown_keys_shares_one_read(gate, database, monkeypatch):

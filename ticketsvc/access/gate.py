@@ -28,6 +28,8 @@ from ticketsvc.telemetry import logs
 _SWEEP_SECONDS = 0.05
 _LONGEST_BACKLOG = 1
 """In seconds. Newcomers are turned away well before the database is too slow for those who are in."""
+_ADMITTED_DESPITE_BACKLOG = 2
+"""Of each app at a time, so that one app's flood doesn't shut the others out."""
 
 
 class OpenSession(Protocol):
@@ -65,6 +67,7 @@ class Gate:
         self._database = database
         self._failed_logins = PerMinute(settings.failed_logins_per_minute)
         self._arrivals = PerMinute(60 * settings.max_sessions_per_subject)
+        self._being_admitted: Counter[str] = Counter()
         self._recent_tickets: FIFOCache[str, None] = FIFOCache(20_000)
         self.sessions_by_subject: Counter[tuple[str, str | None]] = Counter()
         self._emptied = asyncio.Event()
@@ -103,9 +106,14 @@ class Gate:
         """
         if claims.ticket_id in self._recent_tickets:  # a replay takes neither a place nor the database's lock
             raise _ticket_used()
-        self._database.write.check_backlog(_LONGEST_BACKLOG)
+        if self._being_admitted[claims.app] >= _ADMITTED_DESPITE_BACKLOG:
+            self._database.write.check_backlog(_LONGEST_BACKLOG)
         self._take_place(claims, session)
-        revision, remaining = await self._spend(claims)
+        self._being_admitted[claims.app] += 1
+        try:
+            revision, remaining = await self._spend(claims)
+        finally:
+            self._being_admitted[claims.app] -= 1
         if revision > self.directory.revision:
             await self.directory.refresh()
         self._check_revocation(claims)

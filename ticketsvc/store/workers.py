@@ -10,6 +10,7 @@ import functools
 import queue
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -88,7 +89,7 @@ class _ConnectionThread(threading.Thread):
         self.disconnect()
 
 
-class _WorkQueue(Generic[Work]):
+class _WorkQueue(ABC, Generic[Work]):
     def __init__(self, url: str, clock: Clock, connections: int = 1) -> None:
         self._clock = clock
         self._loop = asyncio.get_running_loop()
@@ -114,9 +115,9 @@ class _WorkQueue(Generic[Work]):
             thread.calls.put(None)
         await asyncio.gather(*(asyncio.to_thread(thread.join, 1) for thread in threads))
 
+    @abstractmethod
     def _perform(self, sql: Sql, works: Sequence[Work]) -> list[Any]:
         """On a thread. Returns an outcome for each."""
-        raise NotImplementedError
 
     async def _submit(self, work: Work, weight: float, *, is_urgent: bool = False) -> Any:
         job = _Job(work, min(weight, _TRIP_WEIGHT), self._loop.time(), self._loop.create_future())
