@@ -31,6 +31,7 @@ _SMALL_WORD = regex.compile(r"\b\p{Ll}+\b")
 _OPEN_TITLE = regex.compile(r"(?r)[《〈『][^》〉』\n]*\Z")
 _OPEN_ASIDE = regex.compile(r"(?r)[\p{L}\d,] ?[(（][^()（）\n]{1,40}\Z")
 _LIST_NUMBER = regex.compile(r"(?:^|: |\n)\s*\d{1,3}(?:\.\d{1,2})*\Z")
+_ASIAN_LABEL = regex.compile(r"(?:\w|\d\d)．|[가나다라마]\.")
 _GERMAN_ORDINAL = regex.compile(r"(?i)(?:tag,|\b(?:a[mb]|de[mnrs]|die|das|im|vom|zu[mr]|bis|seit|beim)) \d{1,3}\Z")
 _SHORT_NAME = regex.compile(r"\p{Lu}\p{Ll}{1,3}")
 _OPEN_CUE = regex.compile(r"(?r)\[[^\]]{0,40}\Z")
@@ -176,6 +177,11 @@ def is_ordinal(place: Place) -> bool:
     return has_dotted_ordinals or bool(_LIST_NUMBER.search(place.body) or _GERMAN_ORDINAL.search(place.body))
 
 
+def is_asian_label(place: Place) -> bool:
+    """The letter or number before an item, with a wide dot or in Hangul."""
+    return bool(_ASIAN_LABEL.fullmatch(place.body + place.stop)) and "\n" not in place.space
+
+
 def introduces_a_number(place: Place) -> bool:
     """Fig. 3 and max. $20."""
     is_number = place.following.isdigit() or place.following in "+$€£"
@@ -212,6 +218,7 @@ _GOES_ON = (
     is_title,
     is_abbreviated,
     is_ordinal,
+    is_asian_label,
     introduces_a_number,
     is_inside_a_cue,
     is_inside_brackets,

@@ -79,6 +79,9 @@ def _parse(head: str) -> Opening:
             case {"Start": dict(named)}:
                 blocks.update(named)
     number = _NUMBER.search(head, 0, length)
+    # The parser takes the date 12. 4. 2025 for a list within a list.
+    if number and (second := _NUMBER.search(head, number.end(), length)):
+        length = second.start()
     place = number.span() if number else None
     return Opening(
         length, len(head) - len(marks), "Item" in blocks, "Heading" in blocks, "BlockQuote" in blocks, place, is_done
