@@ -43,6 +43,8 @@ CONTENT = [
     "<footer>Wear gloves</footer>",
     "<nav data-tts-read>Wear gloves</nav>",
     '<span class="ad">Wear gloves</span>',
+    '<div class="plan popular"><p>Wear gloves</p><button>Buy</button></div>',
+    '<div class="subscription"><p>Wear gloves</p><button>Copy</button></div>',
 ]
 PAGE = (
     '<p>Menu.</p><div id="story"><h1>Mill</h1><p>It turns.</p><p class="promo">Buy now.</p></div>'
@@ -62,6 +64,16 @@ def test_furniture_is_left_out(html):
 @pytest.mark.parametrize("html", CONTENT, ids=lambda html: html[:30])
 def test_what_may_be_content_is_read(html):
     assert " ".join(heard([html], "html")) == "Wear gloves"
+
+
+def test_a_sentence_with_links_in_it_is_no_list_of_links():
+    html = '<section class="related"><p>Both <a href="/a">Smith</a> and <a href="/b">Lee</a> saw it.</p></section>'
+    assert_heard(html, "Both Smith and Lee saw it.", "html")
+
+
+def test_advertisement_may_be_a_cell_or_an_item():
+    html = "<table><tr><td><p>Advertisement</p><td>500</table><ul><li><p>Advertisement</p></ul>"
+    assert_heard(html, "Advertisement, 500¦Advertisement", "html")
 
 
 def test_only_a_page_s_own_footer_is_left_out():

@@ -30,12 +30,16 @@ class _Suspicion(Enum):
 
 
 _BY_WORD = {
-    **dict.fromkeys(("nav", "navigation", "menu", "sidebar", "promo", "cta", "sponsor", "widget"), _Suspicion.POSSIBLE),
+    **dict.fromkeys(
+        ("nav", "navigation", "menu", "sidebar", "promo", "cta", "sponsor", "widget", "recommended", "trending",
+         "popular", "subscription"),
+        _Suspicion.POSSIBLE,
+    ),
     "footer": _Suspicion.FOOTER,
     "newsletter": _Suspicion.FORM,
     **dict.fromkeys(
-        ("share", "shares", "sharing", "social", "related", "recommended", "trending", "popular", "tags", "cookie",
-         "cookies", "consent", "subscribe", "subscription", "signup", "toc", "pagination", "pager", "comments"),
+        ("share", "shares", "sharing", "social", "related", "tags", "cookie", "cookies", "consent", "subscribe",
+         "signup", "toc", "pagination", "pager", "comments"),
         _Suspicion.LIKELY,
     ),
     **dict.fromkeys(
@@ -74,6 +78,7 @@ _BODY_CLASSES = {"entry-content", "post-content", "article-body"}
 _FIELD_TYPES = {"", "text", "email", "search", "password", "tel"}
 _NAME_WORD = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})")
 _COPYRIGHT = "©"
+_STOP = regex.compile(r"\p{STerm}(?!\w)|。")
 
 # In letters outside links, labels and headings.
 _LABEL = 12
@@ -106,9 +111,14 @@ class Furniture:
         self._suspects: list[_Suspect] = []
         # Running totals, of which each suspect's share is the growth since it opened.
         self._seen = Counter[str]()
+        # What the block under way has had so far.
+        self._has_prose = self._has_link_after_prose = False
 
     def opened(self, tag: Tag, depth: int | None, inside: Mapping[str, int]) -> None:
         """`depth` is given for a block that begins and ends sentences, as only such a one can be left out."""
+        if tag.name in elements.BLOCKS:
+            self._has_prose = self._has_link_after_prose = False
+        self._has_link_after_prose |= self._has_prose and tag.name == "a"
         if self._suspects and (thing := _thing(tag)):
             self._seen[thing] += 1
         if depth is not None and (suspicion := _suspicion_of(tag, inside)):
@@ -122,7 +132,11 @@ class Furniture:
         if inside["h1"] and not inside["a"]:
             self._seen["article"] += letters
         is_heading = any(inside[name] for name in elements.HEADINGS)
-        self._seen["linked" if inside["a"] else "heading" if is_heading else "prose"] += letters
+        kind = "linked" if inside["a"] else "heading" if is_heading else "prose"
+        self._seen[kind] += letters
+        if kind == "prose":
+            self._has_prose |= letters > 0
+            self._seen["sentence with a link"] += bool(self._has_link_after_prose and _STOP.search(text))
         self._seen[_COPYRIGHT] += _COPYRIGHT in text
         self._release()
 
@@ -162,6 +176,8 @@ def _is_furniture(suspect: _Suspect, seen: Counter[str]) -> bool:
             return seen["link"] > 0 and prose <= _LABEL
         case _Suspicion.LIKELY if seen["field"] or seen["button"]:
             return prose <= _BLURB
+        case _Suspicion.LIKELY if seen["sentence with a link"]:
+            return False
         case _Suspicion.LIKELY:
             return seen["link"] > 0 and prose <= _INVITATION + excerpts * (seen["link"] > 1 or seen["title"] > 0)
         case _Suspicion.FORM if seen["field"]:
@@ -212,7 +228,7 @@ def _by_name(name: str) -> _Suspicion | None:
     # Two letters are a site's or a plugin's prefix.
     if any(len(word) > 2 or word == "no" for word in words.difference(_BY_WORD, _SHAPES, _FITTINGS)):
         return _Suspicion.POSSIBLE
-    is_settled = len(words & (_BY_WORD.keys() | _FITTINGS)) > 1 and suspicion in (_Suspicion.FORM, _Suspicion.LIKELY)
+    is_settled = len(words & (_BY_WORD.keys() | _FITTINGS)) > 1
     return _Suspicion.SURE if is_settled else suspicion
 
 

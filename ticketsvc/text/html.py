@@ -74,7 +74,8 @@ class HtmlReader:
         """The tag, with a mark if what follows it tells whether to read it."""
         if tag.opens and tag.name == "pre" and verse.is_in_pre(tag, self._source, content_at):
             return tag._replace(attributes=tag.attributes | {elements.VERSE: ""})
-        if tag.opens and tag.name in ("p", "div") and self._source.match(furniture.AD_LABEL, content_at):
+        may_be_label = tag.name in ("p", "div") and not (self._page.is_open("td") or self._page.is_open("li"))
+        if tag.opens and may_be_label and self._source.match(furniture.AD_LABEL, content_at):
             return tag._replace(attributes=tag.attributes | {elements.SKIP: ""})
         return tag
 
