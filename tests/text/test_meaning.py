@@ -9,6 +9,9 @@ EMOJI = [
         "Toxic: 🍇 🍫. It is 🔴, or 🌶️🌶️/5. Here it is 🎉.",
         "Toxic: grapes, chocolate bar.¦It is red circle, or 2 hot pepper/5.¦Here it is.",
     ),
+    ("❌ Missing a dose is fine.\n❌ Myth: it is.", "No: Missing a dose is fine.¦Myth: it is."),
+    ("📵 Calls in the ward\n🚭 No smoking", "No mobile phones: Calls in the ward¦No smoking"),
+    ("✓ Fast\nVegan: ✓\n| Sync | ✗ | ✓ |", "Fast¦Vegan: yes¦Sync, no, yes"),
     ("## Cons ❌\n❌ – Heat", "Cons¦No: – Heat"),
     (
         "✅ Open it.\n❌ Mix them.\n1. 🚫 **Smoking**\n\n👎 Loud",

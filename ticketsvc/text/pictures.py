@@ -9,8 +9,9 @@ from ticketsvc.text.rules import AND_NEXT, Rule, before, set_apart, word_gap
 from ticketsvc.text.source import Match, Pattern
 from ticketsvc.text.words import is_english, language_code, words_in
 
-_TICKS = "✅✔☑"
+_TICKS = "✅✔☑✓"
 _CROSSES = "❌✖❎🚫⛔🙅✗✘"
+_BANS = "🚭🚯🚱🚳🚷📵🔞"
 _STARS = "⭐★🌟"
 _UP, _DOWN = "⬆↗📈🔺🔼", "⬇↘📉🔻🔽"
 _SIGNS = {
@@ -25,8 +26,8 @@ _FLOURISHES = "👇👉⬇⤵✨🎉🚀🔥💡"
 _FACES = "😀-🙏🤐-🤯🥰-🥺☺"
 _MOST_NAMES = 5
 
-_FIRST = r"[\p{ExtPict}\p{EPres}\ufe0e\ufe0f\u20e3★✗✘]"
-_PICTURE = r"(?:(?![♀♂♠-♯])(?=[\u2600-\U0001ffff])\p{ExtPict}|\p{EPres}|(?![©®™‼⁉])\p{ExtPict}\ufe0f)"
+_FIRST = r"[\p{ExtPict}\p{EPres}\ufe0e\ufe0f\u20e3★✓✗✘]"
+_PICTURE = r"(?:(?![♀♂♠-♯])(?=[\u2600-\U0001ffff])\p{ExtPict}|[\p{EPres}✓]|(?![©®™‼⁉])\p{ExtPict}\ufe0f)"
 _PICTURE_PART = r"[\ufe0e\ufe0f\u20e3\U000e0020-\U000e007f]|\u200d\p{ExtPict}?"
 _RUN = rf"{_PICTURE}(?: ?{_PICTURE}|{_PICTURE_PART}){{0,30}}+"
 _CLAUSE_END = r" ?(?:[\p{STerm},;)，、\r\n]|\Z)"
@@ -36,9 +37,10 @@ _TONE_OR_STYLE = regex.compile(r"[\p{EMod}\ufe0e\ufe0f ]")
 _SHORT_LABEL = regex.compile(r"(?:^|[\p{STerm},;\n])\W*\w+(?: \w+)?[:：] ?\Z")
 _OPENS_SENTENCE = regex.compile(r"(?:^|[\p{STerm}\n]|^\w{1,3}\))[^\w:：]*\Z")
 _AFTER_A_WORD = regex.compile(r"[\w)%] ?\Z")
-_SAYS_NO = regex.compile(
-    r"(?i)no(?:ne|t|pe)?|never|don['’]?ts?|do not|\w+n['’]t|cannot|avoid|wrong|incorrect|invalid|false|myths?|bad|"
-    r"errors?|fail\w*|cons|mistakes?|missing|unsupported|unavailable"
+_SAYS_NO = regex.compile(r"(?i)no(?:ne|t|pe)?|never|don['’]?ts?|do not|\w+n['’]t|cannot|avoid")
+# These say no only as a label. In "Missing a dose is fine" they begin the statement.
+_VERDICT = regex.compile(
+    r"(?i)wrong|incorrect|invalid|false|myths?|bad|errors?|fail\w*|cons|mistakes?|missing|unsupported|unavailable"
 )
 
 
@@ -86,7 +88,8 @@ def _labelled(match: Match, language: str | None) -> str:
 def _refusal(match: Match, language: str | None) -> str:
     no = words_in(language).no if match[0][0] in _CROSSES else _name(match[0][0], language)
     word, earlier = match["word"] or "", before(match)
-    if _SAYS_NO.fullmatch(word) or word.casefold() == no or _SAYS_NO.fullmatch(earlier.strip()):
+    is_labelled = _VERDICT.fullmatch(earlier.strip()) or (_VERDICT.fullmatch(word) and not match["next_word"])
+    if is_labelled or _SAYS_NO.fullmatch(word) or word.casefold() == no or _SAYS_NO.fullmatch(earlier.strip()):
         return word_gap(match, language)
     if _OPENS_SENTENCE.search(earlier):
         return set_apart(f"{no.capitalize()}:" if word else no.capitalize() if earlier.strip() else no, match)
@@ -151,8 +154,9 @@ _VALUE = Rule(
 _REFUSAL = Rule(
     _FIRST,
     Pattern(
-        rf"(?:[{_CROSSES}]|(?<![^\n])[👎➖](?=[\p{{EMod}}\ufe0f]? \w))[{_CROSSES}\p{{EMod}}\ufe0f]{{0,9}}+"
-        r"""(?=(?:(?:\u200d.\ufe0f?)? ?(?:[-–—] )?["'¿¡\p{Pi}\p{Sc}]?(?<word>(?i:do not)|[\w'’]{1,12}+))?)"""
+        rf"(?:[{_CROSSES}]|(?<![^\n])[👎➖{_BANS}](?=[\p{{EMod}}\ufe0f]? \w))[{_CROSSES}\p{{EMod}}\ufe0f]{{0,9}}+"
+        r"""(?=(?:(?:\u200d.\ufe0f?)? ?(?:[-–—] )?["'¿¡\p{Pi}\p{Sc}]?(?<word>(?i:do not)|[\w'’]{1,12}+)"""
+        r"(?<next_word> \p{L})?)?)"
     ),
     _refusal,
 )
