@@ -74,6 +74,8 @@ HTML = [
     ("<table><tr><td>Screws<td>10<br>200<br><br>Ask us</table>", "Screws, 10, 200¦Ask us"),
     ('<table role="presentation"><tr><td>Spring<br>Why<td>Walk</table>', "Spring¦Why¦Walk"),
     ('<tr><td>Sync<td><img alt="Yes"><td><i class="fa fa-xmark"></i><td><i class="fa-check"></i>5', "Sync, yes, no, 5"),
+    ('<li><i class="fa fa-check"></i> Mail<li><i class="fa fa-times" aria-hidden="true"></i> Phone', "Mail¦No: Phone"),
+    ('<p>Nut free: <img alt="No"><p><a href="/"><i class="bi-x"></i> Post</a>', "Nut free: no¦Post"),
     ('<p>Nut free: <img class="emoji" alt="❌"></p>', "Nut free: no"),
     ('<pre class="wp-block-verse">Out\nIn</pre><div style="white-space:pre-line">Up\nDown</div>', "Out¦In¦Up¦Down"),
     ("<pre>The tide goes out\nThe gulls come in</pre>", "The tide goes out¦The gulls come in"),

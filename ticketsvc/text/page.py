@@ -106,6 +106,11 @@ class Page:
     def _is_directly_in_cell(self) -> bool:
         return bool(self._open) and self._open[-1].is_cell
 
+    @property
+    def _is_in_statement(self) -> bool:
+        """Elsewhere, a cross closes a panel or is the logo of X."""
+        return any(map(self._counts.get, ("li", "dd", "p"))) and not self._counts["a"]
+
     def is_open(self, name: str) -> bool:
         return self._counts[name] > 0
 
@@ -179,6 +184,8 @@ class Page:
             self._furniture.opened(tag, len(self._open) if stands_alone else None, self._counts)
         if self._counts["td"]:
             self._cell_icon = elements.emoji_of_icon(tag) or self._cell_icon
+        elif self._is_in_statement and (icon := elements.emoji_of_icon(tag)):
+            self.text(icon, element.start, self._offset, written="")
         if element.kind is _Kind.PLAIN:
             self._begin_spoken(element)
         elif element.kind is _Kind.UNSPOKEN and elements.is_for_one_audience(tag):
