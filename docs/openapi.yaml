@@ -669,6 +669,7 @@ components:
         text: { type: string, maxLength: 5000 }
         reference_id: { type: string, description: A voice }
         markup: { type: string, enum: [plain, markdown, html], description: By default the text is spoken as given }
+        language: { type: string, description: Guides what is read of the markup }
         format: { type: string, default: mp3, description: "mp3, wav or pcm. Anything else gives mp3" }
         sample_rate: { type: integer, minimum: 8000, maximum: 48000, default: 44100 }
         mp3_bitrate: { type: integer, minimum: 8, maximum: 320000, default: 64, description: Up to 320 is in kbit/s }
@@ -689,6 +690,7 @@ components:
         input: { type: string, maxLength: 5000 }
         voice: { type: [string, object], description: "A voice id, an alias or a name of OpenAI's, or an object with it as id" }
         markup: { type: string, enum: [plain, markdown, html], default: markdown }
+        language: { type: string, description: Guides what is read of the markup }
         model: { type: string, description: An engine label }
         response_format: { type: string, enum: [mp3, opus, aac, flac, wav, pcm], default: mp3 }
         sample_rate: { type: integer, minimum: 8000, maximum: 48000, description: "By default 24000 for pcm, else the provider's" }

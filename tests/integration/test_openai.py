@@ -95,6 +95,7 @@ ANSWER = "<think>Be brief.</think>It is **big** [news](https://example.com/a)."
     [
         ("/v1/audio/speech", {}, "It is big news."),
         ("/v1/audio/speech", {"markup": "plain"}, ANSWER),
+        ("/v1/audio/speech", {"input": "Son **80 m²**.", "language": "es"}, "Son 80 m²."),
         ("/v1/tts", {}, ANSWER),
         ("/v1/tts", {"markup": "markdown"}, "It is big news."),
     ],

@@ -29,6 +29,8 @@ class SpeechRequest(NamedTuple):
     audio_format: AudioFormat
     markup: str | None = None
     """With none, the text goes to the provider as it is."""
+    language: str | None = None
+    """Guides what is read of the markup. The provider isn't told."""
 
     @classmethod
     def from_fish(cls, body: Fields, model_header: str | None) -> Self:
@@ -38,6 +40,7 @@ class SpeechRequest(NamedTuple):
             _fish_voice(body, other_engine(model_header)),
             _fish_format(body, wanted if wanted in ("wav", "pcm") else "mp3"),
             body.choice("markup", MARKUPS),
+            body.string("language", 64),
         )
 
     @classmethod
@@ -66,7 +69,7 @@ class SpeechRequest(NamedTuple):
         name = body.choice("response_format", CONTENT_TYPES) or "mp3"
         audio_format = AudioFormat(name, _sample_rate(body, _OPENAI_PCM_RATE if name == "pcm" else None))
         # Its clients, such as Home Assistant, post a language model's answer as it came.
-        return cls(text, voice, audio_format, body.choice("markup", MARKUPS) or "markdown")
+        return cls(text, voice, audio_format, body.choice("markup", MARKUPS) or "markdown", body.string("language", 64))
 
 
 def _voice_name(body: Fields, field: str) -> str:

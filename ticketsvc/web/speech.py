@@ -100,14 +100,14 @@ class SpeechResponse:
 
     async def _text_to_speak(self) -> str:
         """A ticket's own text was chosen by its backend, so no word of it may be hidden or changed."""
-        text, markup = self._speech.text, self._speech.markup
+        text, markup, language = self._speech.text, self._speech.markup, self._speech.language
         if markup is None or self._claims.text_digest:
             return text
-        sentences = await sentences_of(text, markup)
+        sentences = await sentences_of(text, markup, language)
         if not sentences:
             raise invalid(f"Read as {markup}, the text has nothing to say aloud.")
         pronunciations = await pronunciations_for(self._runtime, self._claims)
-        return "".join(pronunciations.apply(each.text, None).text + each.gap for each in sentences).rstrip()
+        return "".join(pronunciations.apply(each.text, language).text + each.gap for each in sentences).rstrip()
 
     async def _stream(self, playlist: Playlist, reply: StreamedReply, began_at: float) -> None:
         speech: _Speech = EncodedSpeech(playlist.take, self._speech.audio_format)
