@@ -25,6 +25,15 @@ FURNITURE = [
     f"<header>{LINKS}</header>",
     "<footer>© 2025 The Mill. All rights reserved.</footer>",
     f'<div class="comments-area">{"<p>What a fine article this is.</p>" * 100}</div>',
+    '<p id="breadcrumbs"><a href="/">Home</a> » The mill reopens at last</p>',
+    f'<ol itemtype="https://schema.org/BreadcrumbList"><li>{LINKS}</ol>',
+    '<div class="rank-math-breadcrumb"><a href="/">Home</a> - The mill reopens at last</div>',
+    f'<div class="ShareBar_root__x1"><span>Share this article</span>{LINKS}</div>',
+    f'<section aria-label="Related articles"><h2>More</h2>{LINKS}</section>',
+    '<p class="button-wrapper"><a href="/subscribe">Subscribe now</a></p>',
+    '<aside><h2>Never miss a post</h2><p>Join 5,000 readers.</p><form><input type="email"></form></aside>',
+    '<div id="cookie-law-info-bar">We use cookies. <a>Accept</a></div>',
+    "<div>スポンサーリンク</div>",
     '<a class="skip-link" href="#main">Skip to content</a>',
 ]
 CONTENT = [

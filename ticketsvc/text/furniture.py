@@ -44,8 +44,8 @@ _BY_WORD = {
     ),
     **dict.fromkeys(
         ("ad", "ads", "advert", "advertisement", "adsbygoogle", "adslot", "breadcrumb", "breadcrumbs", "sharedaddy",
-         "addtoany", "addthis", "relatedposts", "yarpp", "outbrain", "taboola", "navbar", "navbox", "catlinks",
-         "printfooter"),
+         "addtoany", "addthis", "sharethis", "relatedposts", "yarpp", "outbrain", "taboola", "navbar", "navbox",
+         "catlinks", "printfooter", "onetrust", "cookieconsent"),
         _Suspicion.SURE,
     ),
 }  # fmt: skip
@@ -60,14 +60,19 @@ _FITTINGS = {
     "articles", "banner", "bar", "btn", "button", "buttons", "form", "icons", "links", "notice", "popup", "posts",
     "stories", "tools",
 }  # fmt: skip
+# As in "has-ads" and "tag-social".
+_ABOUT_ANOTHER_THING = {"no", "has", "with", "without", "free", "before", "after", "tag", "category"}
 _BY_NAME = {
+    **dict.fromkeys(
+        ("table-of-contents", "read-next", "read-more-wrap", "more-stories", "button-wrapper"), _Suspicion.LIKELY
+    ),
     **dict.fromkeys(("site-header", "site-footer", "widget-area", "post-navigation", "nav-links"), _Suspicion.SURE),
     **dict.fromkeys(("comments-area", "comment-list", "commentlist", "comment-respond"), _Suspicion.COMMENTS),
 }
 _BY_TAG = {
-    **dict.fromkeys(("aside", "header", "complementary"), _Suspicion.POSSIBLE),
+    "header": _Suspicion.POSSIBLE,
     "footer": _Suspicion.FOOTER,
-    "form": _Suspicion.FORM,
+    **dict.fromkeys(("form", "aside", "complementary"), _Suspicion.FORM),
     **dict.fromkeys(("nav", "navigation", "search", "banner", "contentinfo", "menubar", "doc-toc"), _Suspicion.SURE),
 }
 _SUSPECT_TAGS = {"aside", "div", "footer", "form", "header", "li", "nav", "ol", "p", "search", "section", "table", "ul"}
@@ -90,7 +95,8 @@ _EXCERPT_PER_LINK_LETTER = 4
 # What follows the opening tag of a block that only announces an advertisement, as many have with no name to say so.
 AD_LABEL = Pattern(
     r"(?i:(?:[\s-]|<(?:span|small|em|i|b|strong)>){0,40}+(?:advertisement|(?:article|story) continues below"
-    r"(?: (?:this )?(?:ad|advertisement))?|anzeige|publicité|publicidade?|pubblicità|advertentie)"
+    r"(?: (?:this )?(?:ad|advertisement))?|advertisement\W{1,3}scroll to continue|anzeige|werbung|publicité|"
+    r"publicidade?|pubblicità|advertentie|reklama|реклама|[广廣]告|広告|スポンサーリンク|광고)"
     r"(?:[\s-]|</(?:span|small|em|i|b|strong)>){0,40}+(?=</(?:p|div)>))"
 )
 
@@ -203,8 +209,8 @@ def _suspicion_of(tag: Tag, inside: Mapping[str, int]) -> _Suspicion | None:
     if tag.name not in _SUSPECT_TAGS or not (tag.attributes or tag.name in _BY_TAG) or elements.is_asked_for(tag):
         return None
     # A section's id is made from its heading, which may be about anything.
-    has_own_id = tag.name in ("div", "aside", "ul") and "sect" not in tag.get("class")
-    other_names = (tag.get("id"), tag.get("aria-label")) if has_own_id else ()
+    has_own_id = tag.name in ("div", "aside", "ul", "p") and "sect" not in tag.get("class")
+    other_names = tag.get("id") if has_own_id else "", tag.get("aria-label"), tag.get("itemtype").rpartition("/")[2]
     suspicion = _by_names(tag.name, tag.get("role"), tag.get("class"), *other_names)
     if not suspicion or any(inside[name] for name in _QUOTATIONS):
         return None
@@ -225,11 +231,13 @@ def _by_name(name: str) -> _Suspicion | None:
     suspicion = _strongest(*map(_BY_WORD.get, words))
     if name in _BY_NAME or not suspicion:
         return _BY_NAME.get(name)
-    # Two letters are a site's or a plugin's prefix.
-    if any(len(word) > 2 or word == "no" for word in words.difference(_BY_WORD, _SHAPES, _FITTINGS)):
+    if words & _ABOUT_ANOTHER_THING:
         return _Suspicion.POSSIBLE
-    is_settled = len(words & (_BY_WORD.keys() | _FITTINGS)) > 1
-    return _Suspicion.SURE if is_settled else suspicion
+    is_plain = suspicion is _Suspicion.SURE or len(words & (_BY_WORD.keys() | _FITTINGS)) > 1
+    # Two letters are a site's or a plugin's prefix.
+    if any(len(word) > 2 for word in words.difference(_BY_WORD, _SHAPES, _FITTINGS)):
+        return _Suspicion.LIKELY if is_plain else _Suspicion.POSSIBLE
+    return _Suspicion.SURE if is_plain else suspicion
 
 
 def _strongest(*suspicions: _Suspicion | None) -> _Suspicion | None:
