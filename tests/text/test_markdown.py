@@ -249,4 +249,4 @@ def test_a_closing_tag_in_code_ends_no_reasoning():
 
 
 def test_other_languages_get_symbols_for_their_voice_to_name():
-    assert_heard("Es gilt $a \\le \\pi r^2$ bei 10⁶.", "Es gilt a ≤ π r^2 bei 10⁶.", language="de")
+    assert_heard("Es gilt $a \\le \\pi r^2$ bei 10⁶.", "Es gilt a ≤ π r² bei 10⁶.", language="de")

@@ -2,7 +2,7 @@
 
 import regex
 
-from ticketsvc.text import superscripts
+from ticketsvc.text import notation, superscripts
 from ticketsvc.text.tags import Tag
 
 MOST_CHARS = 60
@@ -27,7 +27,7 @@ def as_small_digits(before: str, tag: Tag, text: str) -> str | None:
     if not _DIGITS.fullmatch(text):
         return None
     if tag.name == "sup" and before[-1:].isdecimal():
-        return superscripts.raise_digits(text)
+        return notation.raise_digits(text)
     if tag.name == "sub" and _NUMERATOR.search(before):
         return text.translate(_LOWERED)
     return None

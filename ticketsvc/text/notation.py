@@ -30,6 +30,8 @@ _SIMPLE = regex.compile(r"(?:[-−] ?)?(?:\d+(?:\.\d+)?|\p{L}+|\S)")
 _WORD = r"\p{Latin}+(?:['-]\p{Latin}{2,}|'[st]\b)*(?:(?<=\p{L}{2})!)?|[\p{Cyrillic}\p{Lo}][\p{Cyrillic}\p{Lo}\p{M}]*"
 _MIXED_NUMBER = regex.compile(r"(?<![\^_/.\d])\d+ +(?=\d/\d)")
 _TOKEN = regex.compile(rf"\^[23](?![\d\p{{L}}]|\.\d)|{_WORD}|\p{{Sc}}?\d+(?:[.,:]\d+)*|\S")
+_RAISING = str.maketrans("0123456789+-−–n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻ⁿ", " ")
+_RAISABLE_POWER = regex.compile(r" *\^(?|((?:[-−] ?)?(?:\d++|n\b)|[-−+])(?![.,]\d)|\(([-−+\dn ]+)\))")
 _LOOSE_SPACE = regex.compile(r" (?=[,.;:)\]])|(?<=[(\[]) ")
 
 
@@ -62,9 +64,14 @@ def index(subscript: str) -> str:
     return f"_{grouped(subscript)} " if subscript.strip() else ""
 
 
+def raise_digits(digits: str) -> str:
+    return digits.translate(_RAISING)
+
+
 def say(notation: str, language: str | None) -> str:
     if not is_english(language):
-        return " ".join(notation.replace("_", " ").split())
+        raised = _RAISABLE_POWER.sub(lambda match: raise_digits(match[1]), notation)
+        return " ".join(raised.replace("_", " ").split())
     words = []
     previous = ""
     in_bounds = False

@@ -5,8 +5,6 @@ import regex
 from ticketsvc.text import notation
 from ticketsvc.text.words import is_english
 
-_RAISABLE = "0123456789+-−–n"
-_RAISING = str.maketrans(_RAISABLE, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻ⁿ")
 _SUFFIXES = {"st", "nd", "rd", "th", "er", "re", "ère", "ème", "me", "lle", "º", "ª", "®", "™", "©", "°"}
 _LETTER_SUFFIXES = {"e", "o", "a"}
 _NOTE_SIGN = regex.compile(r"\[.*\]|[*†‡§¶]+|,")
@@ -45,7 +43,7 @@ def say(before: str, raised: str, language: str | None) -> str:
     if _PRICE.search(before) and len(raised) == 2 and raised.isdigit():
         return f".{raised}"
     if _CHARGE.fullmatch(raised):
-        return f" {notation.say(raised, language)}" if is_english(language) else raise_digits(raised)
+        return f" {notation.say(raised, language)}" if is_english(language) else notation.raise_digits(raised)
     if _BASE.search(before) and _EXPONENT.fullmatch(raised) and not _NO_EXPONENT.search(raised):
         return exponent(raised, language)
     return f" {raised}" if before[-1:].isalnum() else raised
@@ -59,13 +57,7 @@ def _is_note(before: str, raised: str) -> bool:
     return bool(_NOTE_SIGN.fullmatch(raised) or (_NOTE_NUMBERS.fullmatch(raised) and _NOTE_BEARER.search(before)))
 
 
-def raise_digits(digits: str) -> str:
-    return digits.translate(_RAISING)
-
-
 def exponent(raised: str, language: str | None) -> str:
     """In words, or where we have none, raised as it was written."""
-    if not is_english(language) and not raised.strip(_RAISABLE):
-        return raise_digits(raised)
     spoken = notation.say(notation.power(raised.replace("–", "-")), language)
-    return spoken if spoken.startswith("^") else f" {spoken}"
+    return f" {spoken}" if is_english(language) else spoken
