@@ -111,9 +111,10 @@ def test_however_often_the_provider_fails_a_link_plays_to_its_end(launch):
 
 
 def test_a_lost_connection_is_retried_and_the_link_still_reaches_its_end(service):
-    reading = create(service, text=prose(2))
+    reading, before = create(service, text=prose(2)), service.usage()["characters"]
     service.provider.fail("cut")
     assert hear(reading)
+    assert listing(reading)["paid"] == service.usage()["characters"] - before == 3 * SENTENCE_CHARS
     assert all(each["seconds"] for each in listing(reading)["sentences"])
 
 

@@ -32,12 +32,12 @@ def listed(service, token=None, **query):
 
 def test_a_correction_reaches_the_published_link_and_pays_for_what_changed(launch, database_url):
     service, (start, wrong, right) = launch(DATABASE_URL=database_url), sentences(3)
-    first = create(service, name="trial", text=f"{start} {wrong}")
+    first = create(service, name="procès", text=f"{start} {wrong}")
     old_audio, old_version = hear(first), listing(first)["version"]
     headers = http.head(first["audio_url"]).headers
     assert int(headers["Cache-Control"].removeprefix("public, max-age=")) < 60
 
-    second = create(service, name=" trial ", text=f"{start} {right}")
+    second = create(service, name=" proce\u0300s ", text=f"{start} {right}")
     assert [second[name] for name in ("id", "url", "expires_at")] == [first["id"], first["url"], None]
     assert (texts(first), second["status"], second["paid"]) == ([start, right], "partial", 2 * SENTENCE_CHARS)
     assert http.get(f"{first['audio_url']}?version={old_version}").status_code == 409

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,7 +51,7 @@ class ListQuery(PageQuery):
             if not (match := _CURSOR.fullmatch(cursor)):
                 raise query.wrong("after", "as it is in the next of the page before")
             after = float(match[1]) if "." in match[1] else int(match[1]), match[2]
-        search = (query.string("search", _SEARCH_CHARS) or "").replace("\0", "").strip()
+        search = unicodedata.normalize("NFC", query.string("search", _SEARCH_CHARS) or "").replace("\0", "").strip()
         return cls(query.choice("sort", SORTS) or "newest", int(limit), search or None, after)
 
 
@@ -128,7 +129,8 @@ class Catalog:
         self._database = database
         self._clip_store = clip_store
         self._reports: Counter[tuple[str, str]] = Counter()
-        self._turns: WeakValueDictionary[str | None, asyncio.Semaphore] = WeakValueDictionary()
+        self._listing: WeakValueDictionary[str | None, asyncio.Lock] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     async def find(self, app: str, reading_id: str) -> Summary:
         reading = await self._database.read(readings.find, reading_id)
@@ -143,7 +145,7 @@ class Catalog:
     async def page(self, app: str | None, query: ListQuery) -> ListPage:
         """Of one app's readings, or of all."""
         one_more = query._replace(limit=query.limit + 1)
-        async with self._turn_of(app):
+        async with self._listing.setdefault(app, asyncio.Lock()):  # all apps' reports share one connection
             found = await self._database.report(lambda sql: sql.read(readings.page, app, one_more))
         last = found[query.limit - 1] if len(found) > query.limit else None
         cursor = last and f"{getattr(last, SORTS[query.sort])}-{last.id}"
@@ -160,7 +162,7 @@ class Catalog:
             }
             await self._database.write(readings.add_reports, counts)
 
-    def _turn_of(self, app: str | None) -> asyncio.Semaphore:
+    def _turn_of(self, app: str) -> asyncio.Semaphore:
         """However much an app asks, only a few of its queries are ever ahead of another app's."""
         return self._turns.setdefault(app, asyncio.Semaphore(_QUERIES_PER_APP))
 

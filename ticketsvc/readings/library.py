@@ -9,6 +9,7 @@ from ticketsvc.billing.meter import Meter
 from ticketsvc.errors import Refusal
 from ticketsvc.plumbing.background import Background
 from ticketsvc.readings import cleanup
+from ticketsvc.readings.account import ReadingAccount
 from ticketsvc.readings.catalog import Catalog, Summary
 from ticketsvc.readings.clip_store import ClipStore
 from ticketsvc.readings.contents import AudioRequest, Contents
@@ -17,7 +18,7 @@ from ticketsvc.readings.listeners import Listeners
 from ticketsvc.readings.loaded import LoadedReadings
 from ticketsvc.readings.preparing import Preparer
 from ticketsvc.readings.publisher import Publisher
-from ticketsvc.readings.recorder import Recorder, account_for
+from ticketsvc.readings.recorder import Recorder
 from ticketsvc.readings.request import Addition, ReadingRequest
 from ticketsvc.readings.signer import LinkSigner
 from ticketsvc.readings.stored import StoredAudio
@@ -83,7 +84,7 @@ class Library:
         return await self._loaded.by_link(self.signer.read(token))
 
     def stored_audio(self, request: AudioRequest) -> StoredAudio:
-        return StoredAudio(self._clip_store, request, account_for(self._meter, request.contents.reading))
+        return StoredAudio(self._clip_store, request, ReadingAccount(self._meter, request.contents.reading))
 
     async def delete(self, app: str, reading_id: str) -> bool:
         """False if the app has no such reading."""

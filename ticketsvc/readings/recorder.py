@@ -6,13 +6,12 @@ import functools
 import secrets
 from collections.abc import Iterator
 
-from ticketsvc.access.claims import Claims
 from ticketsvc.access.gate import restarting
-from ticketsvc.billing.account import Account
 from ticketsvc.billing.meter import Meter
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.plumbing.background import Background
 from ticketsvc.readings import mp3, words
+from ticketsvc.readings.account import ReadingAccount
 from ticketsvc.readings.clip_store import ClipStore
 from ticketsvc.readings.contents import AudioRequest, Contents
 from ticketsvc.readings.sentence_task import SentenceTask
@@ -23,7 +22,7 @@ from ticketsvc.store.batch import Batch, Later
 from ticketsvc.store.clips import Clip
 from ticketsvc.store.database import WAIT_SECONDS, DatabaseUnavailable, until_stored
 from ticketsvc.store.holds import Hold
-from ticketsvc.store.readings import Attempt, Reading
+from ticketsvc.store.readings import Attempt
 from ticketsvc.telemetry import logs
 
 LASTING_FAILURES = (Code.INVALID_REQUEST, Code.FORBIDDEN, Code.LIMIT_EXCEEDED)
@@ -31,19 +30,6 @@ LASTING_FAILURES = (Code.INVALID_REQUEST, Code.FORBIDDEN, Code.LIMIT_EXCEEDED)
 _POLL_SECONDS = 0.05
 _RENEW_SECONDS = 1
 _REST_SECONDS = 1
-
-
-def account_for(meter: Meter, reading: Reading, payer: str | None = None) -> Account:
-    claims = Claims(
-        reading.app,
-        None,
-        subject=reading.subject,
-        daily_chars=reading.daily_chars,
-        monthly_chars=reading.monthly_chars,
-        renews_on=reading.renews_on,
-        cache=False,  # stored audio needs no second copy there, where it would outlive a deletion
-    )
-    return Account(meter, claims, None, listener=payer)
 
 
 class Recorder:
@@ -120,7 +106,7 @@ class Recorder:
         await self._clip_store.check_uploads()
         refused = 0
         while True:
-            account = account_for(self._meter, task.request.contents.reading, list(task.payers.values())[refused])
+            account = ReadingAccount(self._meter, task.request.contents.reading, list(task.payers.values())[refused])
             try:
                 return await self._fetch_or_speak(task, account)
             except Refusal as refusal:
@@ -128,7 +114,7 @@ class Recorder:
                 if refusal.budget != "listener" or refused == len(task.payers):
                     raise
 
-    async def _fetch_or_speak(self, task: SentenceTask, account: Account) -> Clip:
+    async def _fetch_or_speak(self, task: SentenceTask, account: ReadingAccount) -> Clip:
         reading_id = task.request.contents.reading.id
         while True:
             hold, is_background = Hold(task.sentence.key, secrets.token_hex(8)), task.is_background
@@ -146,7 +132,7 @@ class Recorder:
                 task.add(audio)
                 return next(iter(await self._clip_store.measured([found])), found)
 
-    async def _speak(self, task: SentenceTask, hold: Hold, account: Account) -> Clip:
+    async def _speak(self, task: SentenceTask, hold: Hold, account: ReadingAccount) -> Clip:
         contents, said = task.request.contents, task.sentence.said
         reading, voices = contents.reading, self._voice_names.from_stored(contents.reading.voice)
         attempt = no_news = Attempt(0, reading.error)
@@ -166,7 +152,7 @@ class Recorder:
             raise
         finally:
             renewing.cancel()
-            if (attempt := attempt._replace(paid=account.spent)) != no_news:
+            if (attempt := attempt._replace(paid=account.cost)) != no_news:
                 await asyncio.wait([self.tasks.spawn(self._record_attempt(contents, attempt))], timeout=WAIT_SECONDS)
 
     def _reordered(self, voices: str, speaker: str) -> str | None:

@@ -1,6 +1,7 @@
 """What a backend sends: a reading, or more text for an open one."""
 
 import secrets
+import unicodedata
 from typing import NamedTuple, Self
 
 from ticketsvc.access.claims import read_plan, read_subject
@@ -111,7 +112,7 @@ def _read_name(body: Fields) -> str | None:
     name = _read_label(body, "name")
     if name is not None and not name.strip():
         raise body.wrong("name", "more than white space")
-    return name and name.strip()
+    return name and unicodedata.normalize("NFC", name.strip())  # a file's name has other code points on a Mac
 
 
 def _read_label(body: Fields, field: str) -> str | None:
