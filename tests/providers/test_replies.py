@@ -56,7 +56,7 @@ async def test_units_are_bytes_at_fish_audio_and_as_stated_at_elevenlabs(serve):
 @pytest.mark.parametrize(
     "reply",
     [
-        body("audio/wav", wav_header(24_000, len(SAMPLES)), SAMPLES, TRAILER),
+        body("audio/wav", wav_header(24_000, len(SAMPLES)), SAMPLES, TRAILER, bytes(2_000)),
         body("application/octet-stream", b"R", b"IF", wav_header(24_000, 0)[3:], SAMPLES),
         body("audio/pcm", wav_header(24_000, 2_147_483_647), SAMPLES),
         body("audio/x-wav", wav_header(24_000, len(FLOATS), 3, 32), FLOATS[:1_001], FLOATS[1_001:]),
@@ -152,17 +152,28 @@ async def test_times_that_count_from_each_line_are_put_right(serve):
     "change",
     [
         lambda line: line.update(alignment=None),
+        lambda line: line.update(alignment=[1]),
         lambda line: line["alignment"]["characters"].insert(0, "x"),
         lambda line: line["alignment"].update(character_start_times_seconds=[-1] * 9),
         lambda line: line["alignment"].update(character_start_times_seconds=[None] * 9),
         lambda line: line["alignment"].update(characters=None),
         lambda line: line["alignment"].update(dict.fromkeys(list(line["alignment"])[1:], [900] * 9)),
     ],
-    ids=["none", "other characters", "negative", "null times", "null characters", "past the end"],
+    ids=["none", "a list", "other characters", "negative", "null times", "null characters", "past the end"],
 )
 async def test_timings_that_do_not_fit_are_dropped_and_the_audio_kept(serve, change):
     heard = await attempt(serve("elevenlabs"), with_lines(change))
     assert (heard.words, heard.seconds, heard.ending.fault) == ([], pytest.approx(2), None)
+
+
+async def test_fish_audios_last_event_may_have_only_timings_and_an_offset_may_be_unusable(serve):
+    def changed(old, new):
+        return lambda reply: reply._replace(parts=[part.replace(old, new) for part in reply.parts])
+
+    only_timings = await attempt(serve("fish"), changed(b'"audio_base64": "", ', b""))
+    assert (only_timings.words, only_timings.ending.fault) == (WORDS, None)
+    no_offset = await attempt(serve("fish"), changed(b'offset_sec": 0', b'offset_sec": null'))
+    assert (no_offset.words, no_offset.seconds, no_offset.ending.fault) == ([], pytest.approx(2), None)
 
 
 async def test_a_line_separator_in_the_text_does_not_end_a_line(serve):

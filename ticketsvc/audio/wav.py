@@ -72,6 +72,7 @@ class WavReader:
             return None
         name, size = _CHUNK.unpack_from(self._held)
         if not _CHUNK_NAME.fullmatch(name):
+            self._held = self._held.lstrip(b"\0")
             if len(self._held) > _PADDING_LIMIT:
                 raise ValueError("The wav is longer than its header says.")
             return None

@@ -1,5 +1,6 @@
 """Ties a provider's timings to the words of the text that it was sent. What doesn't match is dropped."""
 
+import contextlib
 import difflib
 import itertools
 import math
@@ -18,12 +19,13 @@ class Timed(NamedTuple):
     ends: float
 
 
-def read_timings(rows: Iterable[tuple[Any, Any, Any]], offset: float = 0) -> list[Timed]:
-    """None of them, if any has another shape: the audio is good without them."""
-    try:
-        return [Timed(text.strip(), offset + begins, offset + ends) for text, begins, ends in rows]
-    except (AttributeError, LookupError, TypeError):
-        return []
+def ignoring_bad_timings() -> contextlib.suppress:
+    """For code that reads timings. Those of another shape are dropped, since the audio is good without them."""
+    return contextlib.suppress(AttributeError, LookupError, TypeError, ValueError)
+
+
+def read_timings(rows: Iterable[Sequence[Any]], offset: float = 0) -> list[Timed]:
+    return [Timed(text.strip(), offset + begins, offset + ends) for text, begins, ends in rows]
 
 
 class WordMatcher:

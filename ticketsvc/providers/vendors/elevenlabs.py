@@ -20,7 +20,7 @@ from ticketsvc.providers.lane import PieceRequest, Sound, Words
 from ticketsvc.providers.provider import Traits
 from ticketsvc.providers.vendor import JSON, Vendor
 from ticketsvc.providers.voice_pages import VoicePage, listed_voice
-from ticketsvc.providers.word_matching import Timed, WordMatcher, read_timings
+from ticketsvc.providers.word_matching import Timed, WordMatcher, ignoring_bad_timings, read_timings
 
 _RATE = 24_000  # the highest that every plan may have
 _ALIGNMENT = ("characters", "character_start_times_seconds", "character_end_times_seconds")
@@ -62,7 +62,8 @@ class ElevenLabs(Vendor):
         samples, matcher, latest = Base64Samples(_RATE), WordMatcher(text), Timed("", 0, 0)
         async with aclosing(json_lines(reply)) as lines:
             async for line in lines:
-                if characters := _characters(line.get("alignment") or {}, latest, samples.seconds):
+                with ignoring_bad_timings():
+                    characters = _characters(line["alignment"], latest, samples.seconds)
                     latest = characters[-1]
                     yield Words(matcher.match_characters(characters))
                 yield samples.read(line["audio_base64"])
@@ -82,8 +83,8 @@ class ElevenLabs(Vendor):
 
 def _characters(alignment: Any, latest: Timed, seconds_so_far: float) -> list[Timed]:
     """Times count from the start of the audio. If they fall back, they count from the start of their own line."""
-    timed = read_timings(zip(*(alignment.get(name) or () for name in _ALIGNMENT), strict=False))
-    offset = seconds_so_far if timed and 0 <= timed[0].begins < latest.begins / 2 else 0
+    timed = read_timings(zip(*(alignment[name] for name in _ALIGNMENT), strict=False))
+    offset = seconds_so_far if 0 <= timed[0].begins < latest.begins / 2 else 0
     return read_timings(timed, offset)
 
 

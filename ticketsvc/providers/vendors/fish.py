@@ -16,7 +16,7 @@ from ticketsvc.providers.provider import Traits
 from ticketsvc.providers.reply_check import TOLERANCE_SECONDS, DamagedReply
 from ticketsvc.providers.vendor import Vendor
 from ticketsvc.providers.voice_pages import VoicePage, listed_voice
-from ticketsvc.providers.word_matching import Timed, WordMatcher, read_timings
+from ticketsvc.providers.word_matching import Timed, WordMatcher, ignoring_bad_timings, read_timings
 
 _RATE = 44_100
 
@@ -48,14 +48,16 @@ class FishAudio(Vendor):
         chunk, spoken, stated_seconds = 0, list[Timed](), 0.0
         async with aclosing(json_events(reply)) as events:
             async for event in events:
-                if (alignment := event.get("alignment")) and event["chunk_seq"] >= chunk:
+                with ignoring_bad_timings():
+                    alignment, offset = event["alignment"], event["chunk_audio_offset_sec"]
+                    rows = [(it["text"], it["start"], it["end"]) for it in alignment["segments"]]
                     if event["chunk_seq"] > chunk:
                         yield Words(matcher.match_words(spoken))
-                    chunk, offset = event["chunk_seq"], event["chunk_audio_offset_sec"]
-                    rows = ((it["text"], it["start"], it["end"]) for it in alignment.get("segments") or ())
-                    spoken = read_timings(rows, offset)
-                    stated_seconds = offset + (alignment.get("audio_duration") or 0)
-                yield samples.read(event["audio_base64"])
+                        chunk, spoken = event["chunk_seq"], []
+                    if event["chunk_seq"] == chunk:
+                        spoken = read_timings(rows, offset)
+                        stated_seconds = offset + alignment["audio_duration"]
+                yield samples.read(event.get("audio_base64") if "alignment" in event else event["audio_base64"])
         if samples.seconds < stated_seconds - TOLERANCE_SECONDS:
             raise DamagedReply("sent less audio than it stated")
         yield Words(matcher.match_words(spoken))

@@ -23,7 +23,7 @@ from ticketsvc.providers.lane import PieceRequest, Sound, Words
 from ticketsvc.providers.provider import Traits
 from ticketsvc.providers.vendor import JSON, Vendor
 from ticketsvc.providers.voice_pages import VoicePage, listed_voice
-from ticketsvc.providers.word_matching import WordMatcher, read_timings
+from ticketsvc.providers.word_matching import WordMatcher, ignoring_bad_timings, read_timings
 
 _USUAL_RATE = 24_000
 _CAPTIONED_PATH = "/dev/captioned_speech"
@@ -105,8 +105,9 @@ async def _captioned(reply: httpx.Response, text: str) -> AsyncGenerator[Sound |
     samples, matcher = Base64Samples(_USUAL_RATE), WordMatcher(text)
     async with contextlib.aclosing(json_lines(reply)) as lines:
         async for line in lines:
-            rows = ((it["word"], it["start_time"], it["end_time"]) for it in line.get("timestamps") or ())
-            yield Words(matcher.match_words(read_timings(rows)))
+            with ignoring_bad_timings():
+                rows = [(it["word"], it["start_time"], it["end_time"]) for it in line["timestamps"]]
+                yield Words(matcher.match_words(read_timings(rows)))
             yield samples.read(line["audio"])
 
 
