@@ -13,7 +13,7 @@ from tests.support.processes import http, settings_for
 from tests.support.readings import billed, create, hear, prose, through
 from tests.support.relay import connect, session, speak, until
 from ticketsvc import Refusal, Settings, TicketIssuer, TicketService
-from ticketsvc.store import schema
+from ticketsvc.store import credentials, schema
 from ticketsvc.store.drivers import is_sqlite
 from ticketsvc.web.addresses import listener_address
 
@@ -152,6 +152,24 @@ async def test_one_address_cannot_spend_the_day_and_an_unlisted_proxy_stops_nobo
     assert (first.usage()["characters"], len(first.cli("usage", "--top").splitlines())) == (150, 1)
 
 
+def test_the_log_suspects_a_proxy_when_a_private_address_has_spent_its_budget(launch):
+    service = launch(LISTENER_DAILY_CHARS=50)
+    hear(create(service, text=prose(1)))
+    assert "untrusted_proxy" not in service.log
+    assert [http.get(create(service, text=prose(1))["audio_url"]).status_code for _ in range(2)] == [402, 402]
+    assert service.log.count("untrusted_proxy") == 1
+
+
+def test_revoking_an_app_ends_its_readings_a_batch_at_a_time(launch, monkeypatch):
+    service = launch()
+    readings = [create(service, text=prose(1)) for _ in range(5)]
+    others = create(service, service.cli("keys", "create", "blog"), text=prose(1))
+    monkeypatch.setattr(credentials, "_READINGS_AT_ONCE", 2)
+    with schema.opened(f"sqlite:///{service.folder}/ticketsvc.db") as sql:
+        credentials.revoke_app(sql, "shop")
+    assert [http.get(each["url"]).status_code for each in (*readings, others)] == [404] * 5 + [200]
+
+
 @pytest.mark.parametrize(
     ("peer", "headers", "listener"),
     [
@@ -160,6 +178,8 @@ async def test_one_address_cannot_spend_the_day_and_an_unlisted_proxy_stops_nobo
         ("10.0.0.2", {}, "10.0.0.2"),
         ("10.0.0.2", {"x-forwarded-for": "10.0.0.2"}, "10.0.0.2"),
         ("10.0.0.2", {"x-forwarded-for": "192.0.2.1, 198.51.100.7, 172.16.0.9"}, "198.51.100.7"),
+        ("10.0.0.2", {"x-forwarded-for": "198.51.100.7:5001, 10.0.0.9:80"}, "198.51.100.7"),
+        ("10.0.0.2", {"x-forwarded-for": "[2001:db8::1]:5001"}, "2001:db8::/64"),
         ("::ffff:10.0.0.2", {"x-real-ip": "198.51.100.7"}, "198.51.100.7"),
         ("10.0.0.2", {"x-forwarded-proto": "https"}, None),
         (None, {}, None),

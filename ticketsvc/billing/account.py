@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 
+from ticketsvc.access import proxies
 from ticketsvc.access.claims import Claims
 from ticketsvc.access.pseudonyms import pseudonym
 from ticketsvc.billing.meter import Meter
@@ -104,6 +105,8 @@ class Account:
             raise
         except Refusal as refusal:
             self.meter.alerts.note_refusal(self.claims.app, refusal)
+            if refusal.budget == "listener" and proxies.is_private(self._listener):  # perhaps a proxy with no headers
+                proxies.warn_once()
             raise
         finally:
             self._turn.release()

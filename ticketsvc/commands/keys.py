@@ -8,7 +8,6 @@ from ticketsvc.commands.table import print_table
 from ticketsvc.config.settings import database_url_from_env
 from ticketsvc.errors import SetupError
 from ticketsvc.store import budgets, changes, credentials, reports, schema
-from ticketsvc.store.credentials import Revocable
 from ticketsvc.store.periods import Period
 
 
@@ -57,7 +56,7 @@ def revoke(arguments: Namespace) -> None:
             if not key.revoked_at:
                 sql.write(credentials.revoke_key, key.id)
         if is_app:  # this covers tickets that it issued in-process, with no key
-            sql.write(credentials.revoke, target, Revocable.APP)
+            credentials.revoke_app(sql, target)
     time.sleep(changes.POLL_SECONDS + 0.1)  # so that every running instance knows by the time we return
     for key in named:
         print(f"Revoked key {key.id} of {key.app}.")

@@ -2,20 +2,22 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 from ticketsvc.errors import SetupError
 from ticketsvc.protocol.fields import IDENTIFIER, IDENTIFIER_RULE
 from ticketsvc.protocol.limits import LONGEST_SESSION, LONGEST_TTL, PLAYGROUND_APP
 from ticketsvc.store import readings
-from ticketsvc.store.batch import Batch, Later
+from ticketsvc.store.batch import Batch, Later, in_batches, placeholders
 from ticketsvc.store.changes import REVISION, AppKey, next_revision
 from ticketsvc.store.drivers import Sql
 
 KEY_PREFIX = "tsk_"
 REVOCATION_SECONDS = LONGEST_TTL + LONGEST_SESSION + 3_600
 """By then, every ticket that a revocation covers is dead."""
+_READINGS_AT_ONCE = 500
 
 
 class Revocable(StrEnum):
@@ -66,12 +68,23 @@ def active_keys(sql: Sql) -> list[AppKey]:
     return [key for key in all_keys(sql) if not key.revoked_at]
 
 
-def revoke(batch: Batch, app: str, kind: Revocable, target: str = "") -> Later[int]:
-    """Refuses the matching tickets issued so far, and ends an app's or a subject's readings. Answers how many."""
+def revoke(batch: Batch, app: str, kind: Revocable, target: str) -> Later[int]:
+    """Refuses a ticket, or a subject's tickets so far, and ends that subject's readings. Answers how many."""
     _add_revocation(batch, app, kind, target)
-    if kind is Revocable.TICKET:
-        return lambda: 0
-    return readings.end(batch, app, subject=target if kind is Revocable.SUBJECT else None)
+    return readings.end(batch, app, subject=target) if kind is Revocable.SUBJECT else lambda: 0
+
+
+def revoke_app(sql: Sql, app: str) -> None:
+    """Refuses its tickets so far, and ends its readings, which may be too many for one turn at the lock."""
+
+    def end(batch: Batch, ids: Sequence[str]) -> None:
+        batch.change(f"UPDATE readings SET expires_at = 0 WHERE id IN ({placeholders(ids)})", *ids)
+
+    sql.write(_add_revocation, app, Revocable.APP, "")
+    alive = sql.rows("SELECT id FROM readings WHERE app = ? AND expires_at > ?", app, sql.now)
+    for ids in in_batches([reading_id for (reading_id,) in alive], _READINGS_AT_ONCE):
+        sql.write(end, ids)
+        time.sleep(0.02)  # SQLite has no queue for its lock, so other writers need a gap
 
 
 def erase(batch: Batch, app: str, subject: str, pseudonyms: Iterable[str]) -> Later[int]:

@@ -71,6 +71,9 @@ class Sql(ABC):
     def shrink_after_deletions(self) -> None:  # noqa: B027
         """Makes a database do so from now on, if it doesn't by itself. That may take long, once."""
 
+    def analyze(self, tables: str) -> None:  # noqa: B027
+        """Gathers statistics on tables that were filled at once, if the database plans its queries by them."""
+
     def flush_log(self) -> None:  # noqa: B027
         """Removes deleted rows from the disk, if the database would do so only while it is busy."""
 
@@ -220,6 +223,9 @@ class _Postgres(Sql):
             cursor.nextset()
             statement.rows = cursor.fetchall() if cursor.pgresult and cursor.pgresult.nfields else []
             statement.changed = cursor.rowcount
+
+    def analyze(self, tables: str) -> None:
+        self.change(f"ANALYZE {tables}")
 
     def close(self) -> None:
         self._unasked_news.close()

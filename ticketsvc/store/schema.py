@@ -126,6 +126,9 @@ def migrate(sql: Sql) -> None:
         except Exception:
             if _version(sql) == current:
                 raise
+        else:
+            if current:
+                sql.analyze("ledger, daily_totals, readings, sentences, links, clips")
     if current > len(MIGRATIONS):
         raise SetupError(
             f"The database has schema version {current}, from a newer ticketsvc. "

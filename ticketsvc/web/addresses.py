@@ -7,18 +7,15 @@ from urllib.parse import quote
 
 from starlette.requests import HTTPConnection
 
+from ticketsvc.access import proxies
 from ticketsvc.access.claims import Claims
 from ticketsvc.config.settings import Settings
 from ticketsvc.errors import Code, Refusal, invalid
 from ticketsvc.protocol.origins import normal_origin
-from ticketsvc.telemetry import logs
 
 _HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::[0-9]{1,5})?", re.ASCII)
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-host", "x-forwarded-proto")
-_PRIVATE_NETWORKS = [
-    ipaddress.ip_network(each)
-    for each in ("10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7")
-]
+_PORT = re.compile(r"^(?:\[(.*)\]|([0-9.]+))(?::[0-9]+)?$")  # some proxies write 192.0.2.1:5001, or [2001:db8::1]:5001
 
 
 def client_address(connection: HTTPConnection) -> str:
@@ -33,33 +30,16 @@ def listener_address(connection: HTTPConnection) -> str | None:
     whole site. There the listener is the last public address that the proxy reports, which no client can choose.
     """
     headers, peer = connection.headers, connection.client.host if connection.client else ""
-    if peer and not _is_private(peer):
+    if peer and not proxies.is_private(peer):
         return _network_of(peer)
     reported = ",".join(headers.getlist("x-forwarded-for")) or headers.get("x-real-ip", "")
-    hops = [hop.strip() for hop in reported.split(",")]
+    hops = [_PORT.sub(r"\1\2", hop.strip()) for hop in reported.split(",")]
     is_direct = hops[0] == peer if reported else not any(name in headers for name in _PROXY_HEADERS)
     if peer and is_direct:
-        return _network_of(peer)
-    _warn_of_untrusted_proxy()
-    listener = next((hop for hop in reversed(hops) if not _is_private(hop)), hops[0])
+        return peer
+    proxies.warn_once()
+    listener = next((hop for hop in reversed(hops) if not proxies.is_private(hop)), hops[0])
     return _network_of(listener) if listener else None
-
-
-@functools.cache
-def _warn_of_untrusted_proxy() -> None:
-    logs.warning(
-        "untrusted_proxy", advice="Requests come through a private proxy. Add it to TICKETSVC_TRUSTED_PROXIES."
-    )
-
-
-@functools.lru_cache(maxsize=4_096)
-def _is_private(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return False
-    address = getattr(address, "ipv4_mapped", None) or address
-    return address.is_loopback or address.is_link_local or any(address in network for network in _PRIVATE_NETWORKS)
 
 
 @functools.lru_cache(maxsize=4_096)
