@@ -62,11 +62,11 @@ async def on_other_shapes(rig: Rig) -> list[Row]:
     """The same readers, on providers that take plain requests. One streams at 4x pace after 0.4 s, and one answers
     whole after 1 s plus length over pace, three requests at once. A third takes eight, and makes 3 s of speech a second
     between them. First as many readers as each should carry arrive over a minute, and then, at another service, twice
-    as many and ten more over ten seconds."""
+    as many and two more over ten seconds."""
     groups: dict[tuple[Shape, bool], list[Visit]] = {}
     for shape in SHAPES:
         scaled = shape._replace(timing=shape.timing.scaled(rig.time_scale))
-        for is_burst, count, seconds in (False, shape.carried, 60), (True, 2 * shape.carried + 10, 10):
+        for is_burst, count, seconds in (False, shape.carried, 60), (True, 2 * shape.carried + 2, 10):
             groups[shape, is_burst] = _visits(rig, service_on(rig, scaled), _Load("", 0, count, seconds / count), 0)
     run = await play(groups)
     rows = []

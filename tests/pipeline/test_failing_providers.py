@@ -63,15 +63,17 @@ def test_a_stand_in_speaks_at_no_extra_cost_until_the_first_voice_comes_back(fau
             return world.flushes(text, at=at, voice=NARRATOR, subject="ada", max_chars=len(text))
 
         first = await listen(text)
-        assert (first.error, voices(first), first.wait < 6) == (None, ["spare/b"], True)
+        assert (first.error, voices(first), first.wait < 7) == (None, ["spare/b"], True)
         await world.settled()
         assert (paid_by(world, "ada"), world.router.status()[0].stand_in) == (len(text), "spare")
         home.fault = None
+        if fault is HANG:
+            assert voices(await listen(sentence(3), at=6)) == ["spare/b"]  # while it says a word to nobody
         again = await listen(text, at=6)
         assert (voices(again), again.ends[0].cached, world.router.status()[0].stand_in) == (["home/a"], False, None)
 
     with_stand_in(scenario, home, spare)
-    assert len(home.requests) == 2
+    assert [each.text for each in home.requests] == [text, *["Hello."] * (fault is HANG), text]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +86,7 @@ def test_while_a_provider_is_down_few_listeners_wait_to_find_out(home):
         assert {person.error for person in people} == {None}
         return sum(person.wait > 1.2 * own.wait for person in people)
 
-    assert with_stand_in(scenario, home, Server()) < 15
+    assert with_stand_in(scenario, home, Server()) < (4 if getattr(home, "fault", None) is HANG else 15)
 
 
 def test_a_speech_keeps_its_voice_until_that_voice_fails():

@@ -199,3 +199,11 @@ def test_a_forgotten_subjects_audio_is_gone_even_if_it_was_being_made():
         return [(await world.flushes(text, subject=subject)).ends[0].cached for text, subject in asked]
 
     assert simulate(scenario, Server()) == [False, False, True]
+
+
+def test_a_subjects_sessions_leave_the_last_lane_to_others():
+    async def scenario(world):
+        greedy = (world.flushes(sentence(8), subject="greedy") for _ in range(2))
+        return (await asyncio.gather(world.flushes(sentence(2), at=1), *greedy))[0]
+
+    assert simulate(scenario, Server(pace=0.5, limit=2)).wait < 1.5

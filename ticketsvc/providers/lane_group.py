@@ -69,11 +69,11 @@ class LaneGroup:
             while True:
                 event = await (anext(events) if size else _next_within(sent_at + need.patience, events))
                 if isinstance(event, Sound):
-                    if first_audio_at is None:
-                        first_audio_at = time.monotonic()
-                        self.meter.note_wait(need.length, first_audio_at - sent_at)
                     size += len(event.data)
                     length = size / 2 / event.sample_rate
+                    if first_audio_at is None:
+                        first_audio_at = time.monotonic()
+                        self.meter.note_wait(max(length, need.length), first_audio_at - sent_at)
                 if size > _MOST_BYTES:
                     event = Ending(_ENDLESS)
                 if isinstance(event, Ending):

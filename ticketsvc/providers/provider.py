@@ -75,6 +75,8 @@ class Need:
     deadline: float = math.inf
     """When its first audio is needed."""
     urgency: Urgency = Urgency.NOW
+    is_extra: bool = False
+    """Its share has a lane, or an earlier claim to one, and its listener has no priority."""
 
     @property
     def silent_since(self) -> float:

@@ -53,7 +53,8 @@ class RequestProvider:
         for need in needs:
             # Until more requests are seen to slow each other down, a listener in silence may have any lane.
             usable = useful if need.continues or (total and total.is_saturated) else lanes.limit
-            kept_free = lanes.limit - usable + (need.urgency is Urgency.AHEAD and usable > 1)
+            leaves_last_lane = usable > 1 and (need.is_extra or need.urgency is Urgency.AHEAD)
+            kept_free = lanes.limit - usable + leaves_last_lane
             if need.urgency <= Urgency.AHEAD and (lane := lanes.take(need, leaving=kept_free)):
                 granted[need] = lane
         return granted

@@ -6,17 +6,22 @@ from collections.abc import Hashable
 
 from cachetools import LRUCache
 
-from ticketsvc.providers.faults import Fault, Kind
+from ticketsvc.providers.faults import SILENT, Fault, Kind
 from ticketsvc.providers.lane import Billed
 from ticketsvc.providers.provider import Failure
 from ticketsvc.telemetry import logs
 
 _FIRST_PAUSE_SECONDS = 5
 _LONGEST_PAUSE_SECONDS = 40
+_SILENCE_REMEMBERED_SECONDS = 120
 
 
 class Health:
-    """While a provider is down, speech that has a stand-in stays away. After each pause, one speech tries it again."""
+    """While a provider is down, speech that has a stand-in stays away. After each pause it gets one trial.
+
+    A provider that refuses is tried by the next speech, which loses next to nothing by it. One that is silent would
+    keep that listener waiting, so it is asked to say a word to nobody.
+    """
 
     def __init__(self, provider: str) -> None:
         self.outage: Fault | None = None
@@ -33,11 +38,15 @@ class Health:
 
     @property
     def is_avoided(self) -> bool:
-        return time.monotonic() < self._paused_until
+        return time.monotonic() < self._paused_until + (_SILENCE_REMEMBERED_SECONDS if self.outage == SILENT else 0)
+
+    @property
+    def wants_probe(self) -> bool:
+        return self.outage == SILENT and time.monotonic() >= self._paused_until
 
     def take_trial(self) -> bool:
-        """Whether a new speech that has a stand-in should try this provider."""
-        if self.is_avoided:
+        """Whether the provider may be tried now."""
+        if time.monotonic() < self._paused_until:
             return False
         if self.outage:
             self._pause()
@@ -61,7 +70,9 @@ class Health:
         """For a piece that is given up. What one listener's text or voice could cause is no outage."""
         fault = failure.fault
         is_general = fault.kind not in (Kind.REJECTED, Kind.FATAL) and failure.billed is Billed.NO and failure.key
-        if not self.outage and (is_general or is_hanging):
+        if self.outage and is_hanging:
+            self.outage = fault
+        elif not self.outage and (is_general or is_hanging):
             logs.warning("provider_down", provider=self._provider, detail=fault.detail, code=fault.code)
             self.outage = fault
             self._pause()

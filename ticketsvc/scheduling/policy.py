@@ -18,7 +18,7 @@ from ticketsvc.scheduling.speech_rate import SpeechRate
 _MOST_LANES = 3  # for one listener's overlapping pieces
 _OVERLAP_AFTER_SECONDS = 0.25  # a quicker provider gains nothing from it
 _LONG_TEXT_SECONDS = 15
-_NEW_FOR_SECONDS = 10  # while it builds a lead, on short pieces
+_NEW_FOR_SECONDS = 7  # while it builds a lead, on short pieces
 _BRIEF_EXCESS = 1.12  # with no queue behind it, the audio that listeners have in hand covers it
 _SHORTEST_COUNTED = 4.0  # a client that flushes shorter segments gets gaps, and not the others' room
 
@@ -76,7 +76,9 @@ class Policy:
         order = {}
         for turn in sorted(turns, key=lambda each: (not each.continues, each.silent_since)):
             share = turn.job.listener.share
-            if self._has_priority(turn):
+            has_priority = self._has_priority(turn)
+            turn.is_extra = lanes[share] > 0 and not has_priority
+            if has_priority:
                 order[turn] = turn.tier, -1, turn.deadline - self._pace(turn).wait(turn.length)
             else:
                 order[turn] = turn.tier, lanes[share], turn.silent_since

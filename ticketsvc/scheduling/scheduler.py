@@ -73,7 +73,8 @@ class Scheduler:
         length = max(0.001, self.rate.seconds(job.use.voice, size))
         patience = faults.patience(self._settings.provider_timeout_seconds, job.request.text)
         if job.has_stand_in:
-            patience = min(patience, max(_LEAST_PATIENCE, 3 * self.estimate(job.use, listener).usual.wait(length)))
+            usual = self.estimate(job.use, listener).usual.wait(length)
+            patience = min(patience, 1.5 * usual + _LEAST_PATIENCE)
         # A client may claim to have audio in hand. That counts only if it, or its share, has been let in.
         was_let_in = (
             listener in self._playing or now < self._served_at.get(listener.share, -math.inf) + _ADMITTED_SECONDS
@@ -134,11 +135,9 @@ class Scheduler:
         is_hanging = failure.fault == SILENT and self.health.unanswered_since <= (failed.sent_at or 0)
         self.health.failed(failure, is_hanging=is_hanging)
         if outage := self.health.outage:
-            ends_waits = is_hanging and self.is_silent
+            now, ends_waits = time.monotonic(), is_hanging and self.is_silent
             for turn in list(self.waiting):
-                if (ends_waits and turn.silent_since < time.monotonic()) or (
-                    turn.job.has_stand_in and not turn.continues
-                ):
+                if (ends_waits and turn.silent_since < now) or (turn.job.has_stand_in and not turn.continues):
                     self._turn_away(turn, NoLane(Failure(outage)))
 
     @property

@@ -7,6 +7,7 @@ from ticketsvc.protocol.voice import VoiceSettings
 RELIABLE_SHARE = 0.85
 """How much of its expected length a piece can be counted on to have."""
 _USUAL_SECONDS_PER_BYTE = 0.06
+_MOST_TIMES_USUAL = 2.5
 _TELLING_BYTES = 20
 _HALF_LIFE_BYTES = 600
 
@@ -21,7 +22,11 @@ class SpeechRate:
         return size * (seconds / spoken if spoken >= _TELLING_BYTES else _USUAL_SECONDS_PER_BYTE / voice.speed)
 
     def note(self, voice: VoiceSettings, size: int, seconds: float) -> None:
-        """Weighted by size, so that a client which speaks letter by letter misleads nobody."""
+        """Weighted by size, so that a client which speaks letter by letter misleads nobody.
+
+        Nor does one that sends long numbers, as no piece counts for more than a few times its usual length.
+        """
+        seconds = min(seconds, _MOST_TIMES_USUAL * size * _USUAL_SECONDS_PER_BYTE / voice.speed)
         earlier_seconds, earlier_size = self._spoken.get((voice.model_id, voice.speed), (0, 0))
         kept = 0.5 ** (size / _HALF_LIFE_BYTES)
         self._spoken[voice.model_id, voice.speed] = kept * earlier_seconds + seconds, kept * earlier_size + size

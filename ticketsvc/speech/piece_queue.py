@@ -147,7 +147,10 @@ class PieceQueue:
         if source.synthesis:
             source.synthesis.expect(self.forecast.due)
         source.recording.watch(self._changed)
-        self._voice.note_use()
+        for wanted in self._voice.passed_over:
+            wanted.scheduler.health.stood_in(voice.scheduler.provider.name)
+            if wanted.scheduler.health.wants_probe:
+                self._synthesizer.probe(wanted, self._account)
         return Piece(segment, start, text, len(text.encode()), voice, key, *source, reservation)
 
     def _job(self, segment: Segment, start: int, text: str, digest: bytes, *, is_first: bool) -> Job:

@@ -1,13 +1,22 @@
 """Finds a piece's recording: in the cache, in a synthesis under way, or by running a new one."""
 
+import time
 from typing import NamedTuple
 
+from ticketsvc.access.claims import Claims
+from ticketsvc.billing.account import Account
+from ticketsvc.billing.reservation import Reservation
 from ticketsvc.plumbing.background import Background
-from ticketsvc.scheduling.router import Router
+from ticketsvc.providers.lane import PieceRequest
+from ticketsvc.providers.provider import VoiceUse
+from ticketsvc.scheduling.job import Job, Listener, Tier
+from ticketsvc.scheduling.router import RoutedVoice, Router
 from ticketsvc.speech.buffers import Buffers
 from ticketsvc.speech.cache import Cache, PieceKey
 from ticketsvc.speech.recording import Recording, Spoken
 from ticketsvc.speech.synthesis import Synthesis
+
+_PROBE_TEXT = "Hello."
 
 
 class Found(NamedTuple):
@@ -37,6 +46,15 @@ class Synthesizer:
         if key.is_cacheable:
             self._under_way[key] = synthesis
             synthesis.task.add_done_callback(lambda _: self._file(key, synthesis))
+
+    def probe(self, voice: RoutedVoice, account: Account) -> None:
+        """Has a provider say a word to nobody, at the cost of the account's app, to learn whether it speaks again."""
+        listener, request = Listener(object(), Tier.BACKGROUND), PieceRequest(_PROBE_TEXT, voice.asked)
+        job = Job(
+            listener, VoiceUse(voice.asked), 1, request, b"", time.monotonic(), continues=False, has_stand_in=True
+        )
+        app = Account(account.meter, Claims(account.claims.app, None), None)
+        self.tasks.spawn(Synthesis(voice, job, Reservation(app, voice.name, len(_PROBE_TEXT))).run())
 
     def forget(self, payer: str) -> None:
         """Keeps none of the audio that a subject has paid for, or is paying for."""

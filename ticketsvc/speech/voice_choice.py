@@ -72,10 +72,10 @@ class VoiceChoice:
         if self.current not in later:
             self.current = first_working(later)
 
-    def note_use(self) -> None:
-        """Counts a piece that a stand-in speaks, against the provider that was asked for."""
-        if self.current is not self._voices[0]:
-            self._voices[0].scheduler.health.stood_in(self.current.scheduler.provider.name)
+    @property
+    def passed_over(self) -> list[RoutedVoice]:
+        """Those that the current voice stands in for."""
+        return self._voices[: self._voices.index(self.current)]
 
     def use(self) -> VoiceUse:
         return VoiceUse(self.current.asked, self._is_live, self.needs_language)
