@@ -16,7 +16,7 @@ from ticketsvc.readings.clip_store import ClipStore
 from ticketsvc.readings.feeds import CUT_SHORT
 from ticketsvc.readings.preparing import START_SECONDS
 from ticketsvc.store import clips, links, readings, readings_preparations
-from ticketsvc.store.batch import Batch, Later, in_batches
+from ticketsvc.store.batch import Batch, Later, Row, in_batches
 from ticketsvc.store.database import Database
 from ticketsvc.store.links import NEVER, Link
 from ticketsvc.store.readings import SORTS, PageQuery, Reading
@@ -27,7 +27,11 @@ _SEARCH_CHARS = 500
 _CURSOR = re.compile(r"([0-9]{1,15}(?:\.[0-9]{1,9})?)-([0-9a-f]{32})")
 _REPORTS_AT_ONCE = 100
 _QUERIES_PER_APP = 8
-_SENTENCES_PER_QUERY = 500
+_PARTS_PER_QUERY = 15
+_SENTENCES_PER_PART = 100
+
+_Part = tuple[Reading, range]
+"""Some sentences of a reading. Short readings share a query, and a long one takes several."""
 
 
 class Status(StrEnum):
@@ -162,31 +166,38 @@ class Catalog:
             }
             await self._database.write(readings.add_reports, counts)
 
-    def _turn_of(self, app: str) -> asyncio.Semaphore:
-        """However much an app asks, only a few of its queries are ever ahead of another app's."""
-        return self._turns.setdefault(app, asyncio.Semaphore(_QUERIES_PER_APP))
-
     async def _summaries(self, found: Sequence[Reading]) -> list[Summary]:
         # In this order, or a preparation that ended in between would look as if it had stopped short.
         link_of, extent_of = await self._database.read(_links_and_extents, found)
-        audios = await asyncio.gather(*map(self._spoken_so_far, found))
-        return [
-            Summary(reading, link_of.get(reading.id), extent_of.get(reading.version), audio)
-            for reading, audio in zip(found, audios, strict=True)
-        ]
+        spoken = {reading.id: SpokenSoFar() for reading in found}
+        for parts in in_batches(_parts_of(found), _PARTS_PER_QUERY):
+            # However much an app asks, only a few of its queries are ever ahead of another app's.
+            async with self._turns.setdefault(parts[0][0].app, asyncio.Semaphore(_QUERIES_PER_APP)):
+                lengths = await self._measured_lengths(parts)
+            for reading, (position, pause, size, before, after) in lengths:
+                spoken[reading.id].add(position, size + mp3.pause_size(pause, reading.speed, before or 0, after or 0))
+        return [Summary(each, link_of.get(each.id), extent_of.get(each.version), spoken[each.id]) for each in found]
 
-    async def _spoken_so_far(self, reading: Reading) -> SpokenSoFar:
-        spoken = SpokenSoFar()
-        for first in range(0, reading.sentences, _SENTENCES_PER_QUERY):
-            positions = range(first, min(first + _SENTENCES_PER_QUERY, reading.sentences))
-            async with self._turn_of(reading.app):
-                rows = await self._database.read_audio(clips.lengths, reading.version, positions)
-                if any(row[-1] is None for row in rows):  # clips of schema version 2, whose silences aren't known yet
-                    await self._clip_store.measured(await self._database.read_audio(clips.of_version, reading.version))
-                    rows = await self._database.read_audio(clips.lengths, reading.version, positions)
-            for position, pause, size, before, after in rows:
-                spoken.add(position, size + mp3.pause_size(pause, reading.speed, before or 0, after or 0))
-        return spoken
+    async def _measured_lengths(self, parts: Sequence[_Part]) -> list[tuple[Reading, Row]]:
+        """Clips of schema version 2 have no silences until someone asks."""
+        lengths = await self._database.read_audio(_lengths, parts)
+        unmeasured = {reading.version for reading, row in lengths if row[-1] is None}
+        for version in unmeasured:
+            await self._clip_store.measured(await self._database.read_audio(clips.of_version, version))
+        return await self._database.read_audio(_lengths, parts) if unmeasured else lengths
+
+
+def _parts_of(found: Sequence[Reading]) -> list[_Part]:
+    return [
+        (reading, range(first, min(first + _SENTENCES_PER_PART, reading.sentences)))
+        for reading in found
+        for first in range(0, reading.sentences, _SENTENCES_PER_PART)
+    ]
+
+
+def _lengths(batch: Batch, parts: Sequence[_Part]) -> Later[list[tuple[Reading, Row]]]:
+    answers = [(reading, clips.lengths(batch, reading.version, positions)) for reading, positions in parts]
+    return lambda: [(reading, row) for reading, rows in answers for row in rows()]
 
 
 def _links_and_extents(batch: Batch, found: Sequence[Reading]) -> Later[tuple[dict[str, Link], dict[str, str]]]:

@@ -39,6 +39,11 @@ class Contents:
             return self._estimated_seconds / self._characters
         return mp3.likely_seconds(" ", self.reading.speed)
 
+    @property
+    def estimated_size(self) -> float:
+        """The bytes of audio that its text suggests, whatever has been spoken."""
+        return self._estimated_seconds * mp3.BYTES_PER_SECOND
+
     def clip(self, position: int) -> Clip | None:
         return self._clips.get(self.sentences[position].key)
 

@@ -23,6 +23,7 @@ from ticketsvc.store.clips import Clip
 from ticketsvc.store.database import WAIT_SECONDS, DatabaseUnavailable, until_stored
 from ticketsvc.store.holds import Hold
 from ticketsvc.store.readings import Attempt
+from ticketsvc.store.readings_room import Room
 from ticketsvc.telemetry import logs
 
 LASTING_FAILURES = (Code.INVALID_REQUEST, Code.FORBIDDEN, Code.LIMIT_EXCEEDED)
@@ -138,8 +139,8 @@ class Recorder:
         attempt = no_news = Attempt(0, reading.error)
         renewing = asyncio.create_task(self._renew(hold, task))
         try:
-            if reading.keep:
-                await self._database.read(readings_room.check_kept_audio, self._clip_store.room)
+            if reading.kept_bytes > contents.estimated_size:  # it was let in by the estimate, so it must ask for more
+                await self._database.read(readings_room.decide, reading.grown_by(0, 1), Room(0, self._clip_store.room))
             speaker = await task.speak(self._synthesizer, account, voices)
             audio = b"".join(task.chunks)
             clip = await self._clip_store.put(hold, audio, words.pack(task.words, said), reading.subject is None)
@@ -163,9 +164,10 @@ class Recorder:
         return self._voice_names.to_stored("|".join(dict.fromkeys([speaker, first, *stand_ins])))
 
     async def _record_attempt(self, contents: Contents, attempt: Attempt) -> None:
-        row = await until_stored(lambda: self._database.write(readings.record_attempt, contents.reading, attempt))
-        if row and row.version == contents.reading.version:
-            with contextlib.suppress(Refusal):
+        """It isn't tried again, since a write whose answer was lost would then count twice."""
+        with contextlib.suppress(Refusal):
+            row = await self._database.write(readings.record_attempt, contents.reading, attempt)
+            if row and row.version == contents.reading.version:
                 await contents.update(row)
 
     async def _renew(self, hold: Hold, task: SentenceTask) -> None:

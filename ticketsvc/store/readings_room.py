@@ -57,7 +57,11 @@ def decide(batch: Batch, growth: Growth, room: Room, expected: str = "TRUE", /, 
                 "Delete some, give them a shorter ttl, or raise TICKETSVC_APP_TEXT_MB.",
             )
         if objection() == "audio":
-            raise _no_room_to_keep()
+            raise Refusal(
+                Code.LIMIT_EXCEEDED,
+                "There is no room to keep this reading's audio: an app may keep three quarters of what other apps "
+                "leave of the audio store. Leave out keep, delete a kept reading, or raise TICKETSVC_AUDIO_STORE_MB.",
+            )
         return objection() != _OUTDATED
 
     return outcome
@@ -69,23 +73,4 @@ def count(batch: Batch, growth: Growth) -> None:
         f"INSERT INTO text_totals (app, size, kept_bytes) SELECT ?, ?, ? WHERE {ACCEPTED} ON CONFLICT (app) DO UPDATE"
         " SET size = text_totals.size + excluded.size, kept_bytes = text_totals.kept_bytes + excluded.kept_bytes",
         *(growth.app, growth.size, growth.kept_bytes),
-    )
-
-
-def check_kept_audio(batch: Batch, audio_room: int) -> Later[None]:
-    """Readings are let in by an estimate of their audio, which a slow voice can exceed."""
-    kept_bytes = batch.value("SELECT coalesce(sum(kept_bytes), 0) FROM text_totals")
-
-    def outcome() -> None:
-        if kept_bytes() > audio_room:
-            raise _no_room_to_keep()
-
-    return outcome
-
-
-def _no_room_to_keep() -> Refusal:
-    return Refusal(
-        Code.LIMIT_EXCEEDED,
-        "There is no room to keep this reading's audio: an app may keep three quarters of what other apps leave of "
-        "the audio store. Leave out keep, delete a kept reading, or raise TICKETSVC_AUDIO_STORE_MB.",
     )
