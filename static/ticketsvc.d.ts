@@ -222,6 +222,8 @@ export class Speaker extends EventTarget {
   readonly state: State;
   /** Seconds heard of the current speech. */
   readonly currentTime: number;
+  /** The `from` with which to go on later, if the current speech were to end now. */
+  readonly resumeFrom: number;
   /** From 0 to 1. Takes effect at once. */
   volume: number;
   /** How loud the speech is now, from 0 to 1, whatever the volume. */

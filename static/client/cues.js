@@ -9,6 +9,8 @@
 export class Cue {
   /** Those that are still to be heard. @type {WordCue[]} */
   words = [];
+  /** Its moment is shared out by length, so what comes before may not all have been heard by then. */
+  isEstimated = false;
 
   /**
    * @param {Sentence} sentence

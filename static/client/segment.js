@@ -116,6 +116,7 @@ export class Segment {
       const estimate = mayEstimate || !index ? weightBefore * this.#secondsPerWeight : Infinity;
       latest = Math.min(latest, this.#firstWords.get(index) ?? estimate);
       cue.at = this.#startsAt + latest;
+      cue.isEstimated = index > 0 && !this.#firstWords.has(index);
     }
   }
 }

@@ -47,6 +47,10 @@ export class Speaker extends EventTarget {
     return Math.max(0, this.#line[0]?.track.heard ?? 0);
   }
 
+  get resumeFrom() {
+    return this.#line[0]?.track.resumeFrom ?? 0;
+  }
+
   get volume() {
     return this.#player.volume;
   }

@@ -15,6 +15,8 @@ import { Changes } from "./waiting.js";
 export class Track {
   /** Seconds added. */
   duration = 0;
+  /** The index in the input up to which every sentence is known to have been heard. */
+  resumeFrom = 0;
   /** A source sets this when so little is still to come that the next speech had better begin to load. */
   isNearlyComplete = false;
   /** Notified many times a second, and whenever playback starts or stops. */
@@ -130,6 +132,7 @@ export class Track {
   announce() {
     while (!this.signal.aborted && this.untilNextCue < 0) {
       const [cue, word] = this.#cues.take();
+      if (!cue.isEstimated) this.resumeFrom = cue.sentence.start;
       this.#highlighter?.mark(cue, word);
       if (word) this.emit("word", word.word, word.at);
       else this.emit("sentence", cue.sentence, cue.at);

@@ -1,7 +1,9 @@
 // Tells whether a text is still the same one, though a clock or a counter in it has changed or more has been added.
+import { countBefore } from "../marking/search.js";
+import { UNSPACED } from "../marking/tokens.js";
 
 /** A word or a number, or else a tag, which is passed over. */
-const WORD = /<\/?[a-z][^<>]*>|([\p{L}\p{M}]+|\p{N}+)/gu;
+const WORD = new RegExp(String.raw`</?[a-z][^<>]*>|(${UNSPACED}|(?:(?!${UNSPACED})[\p{L}\p{M}])+|\p{N}+)`, "gu");
 const SAMPLES = 64;
 /** Texts are compared by phrases of this many joins, since two from one template share most of their words. */
 const PHRASE_JOINS = 4;
@@ -22,6 +24,12 @@ export function hashOf(text) {
   let hash = 0;
   for (let index = 0; index < text.length; index++) hash = mix(hash, text.charCodeAt(index));
   return hash;
+}
+
+/** At most `SAMPLES` of a list, evenly spread. @template Item @param {Item[]} items */
+export function thinned(items) {
+  const length = Math.min(items.length, SAMPLES);
+  return Array.from({ length }, (_, step) => items[Math.floor((step * items.length) / length)]);
 }
 
 /** A text's words, in a form that can be stored without storing the text. */
@@ -45,13 +53,18 @@ export class Fingerprint {
     this.#known = new Set([...this.joins, ...this.words.map((_, index) => this.#phraseAt(index))]);
   }
 
+  /** How many words end by an index of the text. @param {number} index */
+  wordsBefore(index) {
+    return countBefore(this.words, ({ end }) => end <= index);
+  }
+
   /**
-   * @param {number} count How many of the first words it is taken from.
+   * Of the text, or of a part of it.
    * @returns {Sample}
    */
-  sample(count = this.words.length) {
-    const length = Math.min(count, SAMPLES);
-    const indexes = Array.from({ length }, (_, step) => Math.floor((step * count) / length));
+  sample({ start, end } = { start: 0, end: Infinity }) {
+    const first = this.wordsBefore(start);
+    const indexes = thinned(Array.from({ length: this.wordsBefore(end) - first }, (_, step) => first + step));
     return indexes.map((index) => [this.joins[index], this.joins[index + 1], this.#phraseAt(index)]);
   }
 
@@ -60,11 +73,22 @@ export class Fingerprint {
    * @param {Sample} sample
    */
   holds(sample) {
-    const known = this.#known;
-    const phrasesGone = sample.filter(([, , phrase]) => !known.has(phrase)).length;
-    const wordsGone = sample.filter(([before, after]) => !known.has(before) && !known.has(after)).length;
-    const isSmallEdit = sample.length < SAMPLES && wordsGone <= Math.min(sample.length / 2, FEW_WORDS);
+    const phrasesGone = sample.filter(([, , phrase]) => !this.#known.has(phrase)).length;
+    const isSmallEdit = sample.length < SAMPLES && this.#wordsGone(sample) <= Math.min(sample.length / 2, FEW_WORDS);
     return isSmallEdit || phrasesGone <= sample.length * SHARE_THAT_MAY_GO;
+  }
+
+  /**
+   * Whether it has lost most of a sentence that is too long to be a timestamp.
+   * @param {Sample} sentence
+   */
+  lacks(sentence) {
+    return this.#wordsGone(sentence) > Math.max(sentence.length / 2, FEW_WORDS);
+  }
+
+  /** @param {Sample} sample */
+  #wordsGone(sample) {
+    return sample.filter(([before, after]) => !this.#known.has(before) && !this.#known.has(after)).length;
   }
 
   /** @param {number} index */

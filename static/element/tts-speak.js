@@ -8,7 +8,7 @@ import { Bookmark } from "./bookmark.js";
 import { buildView } from "./view.js";
 import { watchText, withAncestors } from "./watching.js";
 
-/** @import { SpeechError, State } from "../ticketsvc.js" */
+/** @import { Sentence, SpeechError, State } from "../ticketsvc.js" */
 
 /** @typedef {{ madeFor: unknown, getTicket: TtsSpeak["getTicket"] }} TicketRoute */
 
@@ -31,6 +31,7 @@ export class TtsSpeak extends BaseElement {
     speaker.on("state", (state) => active && state !== "idle" && active.#show(state));
     speaker.on("retry", ({ error }) => active && active.#noteRetry(error));
     speaker.on("usage", () => active && active.#noteRetry(undefined));
+    speaker.on("sentence", (sentence) => active && active.#noteSentence(sentence));
     for (const name of /** @type {const} */ (["queue", "sentence", "word", "usage"])) {
       speaker.on(name, (detail) => active && active.#emit(name, detail));
     }
@@ -44,6 +45,8 @@ export class TtsSpeak extends BaseElement {
   #retryCause;
   /** The place in the text that was last read. @type {Bookmark | undefined} */
   #bookmark;
+  /** The one that is being heard. @type {Sentence | undefined} */
+  #sentence;
   /** What it was in while it was in the page. @type {Element[]} */
   #ancestors = [];
   /** Counts beginnings and stops, so that a speech which was overtaken reports nothing. */
@@ -123,9 +126,10 @@ export class TtsSpeak extends BaseElement {
     this.#halt();
   }
 
-  /** Stops, and keeps any place that a failure left. */
+  /** Stops, and keeps any place that a failure or a reload left. */
   #halt() {
     this.#turn++;
+    if (active === this && !this.#bookmark?.from) this.#bookmark?.clear();
     this.#bookmark = undefined;
     this.#stopWatching();
     if (active === this) {
@@ -163,21 +167,23 @@ export class TtsSpeak extends BaseElement {
     return this.#route.getTicket;
   }
 
-  /** @param {boolean} goesOn Whether to begin where a failure left off. */
+  /** @param {boolean} goesOn Whether to begin where a failure or a reload left off. */
   async #read(goesOn) {
     if (active) active.#halt();
     takeTurn(this.#turnTaker);
     const turn = ++this.#turn;
-    this.#retryCause = undefined;
+    this.#retryCause = this.#sentence = undefined;
     this.#stopWatching();
     try {
       const { text, markup } = inputOf(this);
       this.#bookmark = new Bookmark(this.getAttribute("for") ?? this.id, text);
       if (!goesOn) this.#bookmark.clear();
-      const from = this.#bookmark.get();
+      const { from } = this.#bookmark;
       const highlight = renderedArticleOf(this);
       const options = { ...voiceOf(this), markup, from, highlight, getTicket: this.#ticketSource() };
-      this.#stopWatching = watchText(this, text, () => this.#halt());
+      // The first sentence is told a moment after the sound begins, and the next look has it to go by.
+      const gone = () => (this.#state === "speaking" && !this.#sentence) || this.#halt();
+      this.#stopWatching = watchText(this, text, () => this.#sentence, gone);
       active = this;
       const outcome = await speaker.speak(text, options);
       if (outcome === "empty" && !from) throw speechError("empty", "There is nothing to read.");
@@ -185,6 +191,13 @@ export class TtsSpeak extends BaseElement {
     } catch (error) {
       if (turn === this.#turn) this.#fail(/** @type {SpeechError} */ (error));
     }
+  }
+
+  /** @param {Sentence} sentence */
+  #noteSentence(sentence) {
+    this.#sentence = sentence;
+    this.#bookmark?.set(speaker.resumeFrom);
+    this.#bookmark?.add(sentence);
   }
 
   /** @param {SpeechError | undefined} cause */
@@ -197,6 +210,7 @@ export class TtsSpeak extends BaseElement {
   #fail(error) {
     if (active === this) active = undefined;
     this.#error = error;
+    this.#sentence = undefined;
     this.#bookmark?.set(error.resumeFrom ?? 0);
     // The listener is told only that it failed. Whoever wrote the page needs the cause.
     if (error.code !== "quota_exceeded") console.error(explanation(error), this);

@@ -2,6 +2,8 @@ import { articleOf, inputOf, isTextBox } from "./attributes.js";
 import { Fingerprint } from "./fingerprint.js";
 import { isHidden } from "./hidden.js";
 
+/** @import { Span } from "../marking/tokens.js" */
+
 const LOOK_MS = 200;
 /** Reading a long article again takes a while, so it gets at most this share of the time. */
 const SHARE_OF_TIME = 0.02;
@@ -11,10 +13,11 @@ const SHARE_OF_TIME = 0.02;
  * because a value that a script sets, or a tab that a style shows, fires no event.
  * @param {Element} element
  * @param {string} text What it reads.
+ * @param {() => Span | undefined} sentence The part of that which is being heard.
  * @param {() => void} gone
  * @returns {() => void} Stops watching.
  */
-export function watchText(element, text, gone) {
+export function watchText(element, text, sentence, gone) {
   const isStillInSight = sightOf(element);
   let readAgainAt = 0;
 
@@ -23,7 +26,7 @@ export function watchText(element, text, gone) {
     if (began < readAgainAt) return true;
     const now = inputOf(element).text;
     // A text box has no clock in it, so any edit there is meant.
-    const isSame = now.startsWith(text) || (!isTextBox(articleOf(element)) && holds(now, text));
+    const isSame = now.startsWith(text) || (!isTextBox(articleOf(element)) && isStillRead(now, text, sentence()));
     readAgainAt = began + (performance.now() - began) / SHARE_OF_TIME;
     return isSame;
   }
@@ -41,8 +44,17 @@ export function watchText(element, text, gone) {
   return () => clearInterval(timer);
 }
 
-/** @type {(text: string, earlier: string) => boolean} */
-const holds = (text, earlier) => new Fingerprint(text).holds(new Fingerprint(earlier).sample());
+/**
+ * The sentence that is being heard counts for most, since the rest may be adverts or comments that the service leaves out.
+ * @param {string} now @param {string} text @param {Span | undefined} span
+ */
+function isStillRead(now, text, span) {
+  const sentence = span ? text.slice(span.start, span.end) : "";
+  if (sentence && now.includes(sentence)) return true;
+  // A line of counters may change all at once.
+  const lettersOf = (/** @type {string} */ it) => new Fingerprint(it.replace(/\p{N}/gu, ""));
+  return new Fingerprint(now).holds(new Fingerprint(text).sample()) && !lettersOf(now).lacks(lettersOf(sentence).sample());
+}
 
 /**
  * Gives a test of whether the article can still be seen or, where it never could, the button. The article comes first,

@@ -1,7 +1,7 @@
 // A page and its speech may differ in quotes, spaces and capitals, so they are compared by words, numbers and symbols.
 
 /** In these scripts no space shows where a word ends, so each letter counts by itself. */
-const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]`;
+export const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]`;
 const WORD = String.raw`(?:(?!${UNSPACED})\p{L}[\p{M}\p{Cf}]*)+`;
 const TOKEN = new RegExp(String.raw`${WORD}|\p{Nd}+|[\p{L}\p{N}\p{S}]\p{M}*`, "gu");
 /** A point with no space after it is part of a number or an address. */

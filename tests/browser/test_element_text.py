@@ -16,7 +16,17 @@ TABS = (
     "<style>:checked ~ .one, :not(:checked) + .one + .two { display: none }</style>"
     f"<div id=article><input type=checkbox id=other><p class=one>{WORDS}<p class=two>Another story.</div>"
 )
+STORY = " ".join(f"On the {day}th day the ferry left pier {day} at nine." for day in range(4, 12))
+ASIDE = " ".join(f"Reader {number} says that {number} trains are better." for number in range(60))
 GONE = {
+    "beside many comments": (
+        f"{tag()}<div id=article><p id=story>{STORY}</p><div class=comments>{ASIDE}</div></div>",
+        "story.textContent = 'Another story.'",
+    ),
+    "in Chinese": (
+        f"{tag()}<div id=article>张三 12:01 <span id=story>{'我们明天上午在公司门口见面' * 15}</span></div>",
+        "story.textContent = '会议取消了'",
+    ),
     "text attribute": (tag() + LONG, "document.querySelector('tts-speak').setAttribute('text', 'Other.')"),
     "for attribute": (tag() + LONG, "document.querySelector('tts-speak').setAttribute('for', 'other')"),
     "another element": (tag() + LONG, "article.outerHTML = '<p id=article>Another story.'"),
@@ -43,6 +53,7 @@ GONE = {
     "folded": (f"<details id=view open>{tag()}{LONG}</details>", "view.open = false"),
 }
 STAYS = {
+    "a Chinese timestamp": ("<p id=article>我们明天在门口见<b id=time>刚刚</b>", "time.textContent = '1分钟前'"),
     "a digit": ("<p id=article>OK <b id=time>12:01</b>", "time.textContent = '12:02'"),
     "a timestamp": ("<p id=article>See you soon. <b id=time>just now</b>", "time.textContent = '1 minute ago'"),
     "marked up": (LONG, "article.innerHTML = article.innerHTML.replaceAll('sentence', '<a>sentence</a>')"),
@@ -72,6 +83,23 @@ def test_it_goes_on_while_the_text_is_much_the_same(show, site, tab, html, chang
         page.evaluate(f"void ({change})")
         page.clock.run_for(3000)
         assert "idle" not in page.evaluate("seen.state")
+
+
+def test_it_goes_on_when_what_it_does_not_read_changes(show):
+    page = show(f"{tag()}<div id=article><p>{STORY}</p><nav id=more>{ASIDE[:300]}</nav></div>")
+    begin_to_listen(page)
+    page.evaluate("more.remove()")
+    until(page, "seen.state.at(-1) === 'idle'")
+    assert " ".join(page.evaluate("seen.sentence")) == STORY
+
+
+def test_a_reload_keeps_the_place(show):
+    page = show(f"{tag()}<p id=article>{STORY}")
+    begin_to_listen(page)
+    until(page, "seen.sentence.length > 2")
+    button(page, "Pause").click()
+    heard, rest = page.evaluate("seen.sentence"), listen_to_the_end(show(f"{tag()}<p id=article>{STORY}"))["sentence"]
+    assert (rest[0] in heard[1:], STORY.endswith(" ".join(rest))) == (True, True)
 
 
 def test_other_text_clears_an_error(show, site):
@@ -107,6 +135,16 @@ def test_the_place_outlasts_a_reload_until_the_rest_is_heard_and_holds_no_text(s
     changed = post(likes="Ann and 13 likes")
     assert listen_to_the_end(show(changed))["sentence"] == ["But this part has to wait until tomorrow."]
     assert len(listen_to_the_end(show(changed))["sentence"]) == 3
+
+
+def test_the_place_outlasts_other_furniture_and_is_not_another_texts(show, site):
+    site.claims = {"subject": uuid.uuid4().hex, "daily_chars": 40}
+    opening, rest = "This is the part that is covered today.", "But this part has to wait until tomorrow."
+    page = f"{tag()}<div id=article><nav>{{}}</nav><p>{opening}<p>{{}}</div>"
+    assert listen_to_the_end(show(page.format("Most read: rain, trains and football", rest)))["sentence"] == [opening]
+    site.claims = {}
+    assert listen_to_the_end(show(page.format("Home", "Another story.")))["sentence"] == [opening, "Another story."]
+    assert listen_to_the_end(show(page.format("Home", rest)))["sentence"] == [rest]
 
 
 def test_a_place_skips_nothing_that_was_not_heard(spent, show):
