@@ -58,6 +58,17 @@ def test_a_sentence_is_heard_before_it_is_stored_and_the_rest_follow(any_tab, pa
     assert article.evaluate("[stored[0], highlights, events.error]") == [False, texts, []]
 
 
+def test_so_it_is_at_a_higher_speed_which_applies_once_it_is_stored(article):
+    texts = [LONG, *ferry_lines(2)]
+    article.publish(texts)
+    note_whether_stored(article)
+    article.evaluate("player.playbackRate = 1.5")
+    article.use("play")
+    article.until("!audio.paused && audio.playbackRate === 1.5")
+    article.until("events.ended.length")
+    assert article.evaluate("[stored[0], highlights, events.error]") == [False, texts, []]
+
+
 def test_decoding_in_pieces_gives_the_samples_of_the_whole(any_tab, site, service):
     reading = create_reading(service, text=ferry_lines(1)[0])
     hear(reading)
