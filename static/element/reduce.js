@@ -24,7 +24,8 @@ const REGION_NAME = new RegExp(
   [
     String.raw`ads?(\b|_|slot|by)|advert|sponsor|promo|cta|outbrain|taboola`,
     "shar(e|ing)|social|add(this|toany)|related|recommend|trending|popular|yarpp|tags|comment",
-    "newsletter|subscri|sign-?up|cookie|consent",
+    "newsletter|subscri|sign-?up|cookie|consent|onetrust",
+    "table-of-contents|read-(next|more)|more-stories|button-wrapper",
     "nav|menu|toc|breadcrumb|pagina|pager|sidebar|widget|header|footer",
     "warning|caution|danger|admonition|callout|verse|poe[mt]|lyric|(entry|post)-content|article-body",
   ].join("|"),

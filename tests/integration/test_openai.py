@@ -70,6 +70,7 @@ def test_a_text_of_many_pieces_is_one_file(service, name):
 
 
 def test_a_file_that_is_complete_before_it_is_sent_states_its_length(service):
+    speech(service)  # from which it learns that the provider is quick
     reply = speech(service, response_format="wav")
     with wave.open(io.BytesIO(reply.content)) as file:
         assert file.getnframes() / file.getframerate() == decode(reply.content, "wav").seconds < 1.1

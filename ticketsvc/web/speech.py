@@ -1,7 +1,6 @@
 """The response that streams speech over HTTP, whatever the dialect of its request."""
 
 import asyncio
-import contextlib
 import time
 
 from starlette.requests import ClientDisconnect, Request
@@ -16,11 +15,12 @@ from ticketsvc.plumbing.asgi import REQUEST_ID_HEADER, error_response, request_i
 from ticketsvc.protocol.speech_request import CREDITS_HEADER, QUOTA_HEADER, SpeechRequest
 from ticketsvc.runtime import Runtime
 from ticketsvc.speech.encoded import Audio, EncodedSpeech
-from ticketsvc.speech.events import PlaylistEvent, SegmentEnd
+from ticketsvc.speech.events import SegmentEnd
 from ticketsvc.speech.playlist import TICK_SECONDS, Playlist
 from ticketsvc.text.script import sentences_of
 from ticketsvc.web.addresses import check_origin
 from ticketsvc.web.endpoint import as_refusal, pronunciations_for, report
+from ticketsvc.web.gathering import Speech, gather_audio, ready_audio
 from ticketsvc.web.streaming import StreamedReply, until_client_leaves
 
 FIRST_BYTE_SECONDS = 25  # under the 30 s after which many proxies give up, and their clients send it again
@@ -28,12 +28,6 @@ _LEAST_TIME_TO_SPEAK = 10
 _LONGEST_SILENCE = 45  # however far ahead of playback it is, since proxies cut a body that is silent for a minute
 # OpenAI's clients would repeat a 500 or a cut body, and be billed each time, or repeat a ticket that is now spent.
 _RETRY_HEADER = "X-Should-Retry"
-# A file is held back to state its length only while its audio pours in, as from the cache or a whole reply.
-_LONGEST_LULL = 0.02
-_LONGEST_HOLD = 0.25
-_MOST_HELD_BYTES = 8 * 1024 * 1024
-
-_Speech = EncodedSpeech[PlaylistEvent]
 
 
 class SpeechResponse:
@@ -79,7 +73,7 @@ class SpeechResponse:
                 raise self._aborted_by
             self._playlist = Playlist(runtime.synthesizer, account, self._speech.voice, is_live=False)
             self._playlist.add(text)
-            await self._stream(self._playlist, reply, began_at)
+            await self._stream(self._playlist, text, reply, began_at)
         except (ClientDisconnect, WebSocketDisconnect):
             outcome = "left"
         except Exception as error:
@@ -109,14 +103,14 @@ class SpeechResponse:
         pronunciations = await pronunciations_for(self._runtime, self._claims)
         return "".join(pronunciations.apply(each.text, language).text + each.gap for each in sentences).rstrip()
 
-    async def _stream(self, playlist: Playlist, reply: StreamedReply, began_at: float) -> None:
-        speech: _Speech = EncodedSpeech(playlist.take, self._speech.audio_format)
-        while not (event := await _ready_audio(speech, playlist)):
+    async def _stream(self, playlist: Playlist, text: str, reply: StreamedReply, began_at: float) -> None:
+        speech: Speech = EncodedSpeech(playlist.take, self._speech.audio_format)
+        while not (event := await ready_audio(speech, playlist)):
             self._check_first_byte(playlist, time.monotonic() - began_at)
             await playlist.changed.wait()
         headers = self._all_headers(playlist)
         if isinstance(event, Audio) and headers["Content-Type"] in map(CONTENT_TYPES.get, FORMATS_WITH_LENGTH):
-            event, is_whole = await _gather(event, speech, playlist)
+            event, is_whole = await gather_audio(event, speech, playlist, text)
             if is_whole:
                 await reply.begin(200, headers | {"Content-Length": str(len(event.data))})
                 return await reply.write(with_length(self._speech.audio_format.name, event.data), is_last=True)
@@ -127,7 +121,7 @@ class SpeechResponse:
                 playlist.report_buffered(min(playlist.seconds_in_hand, _LONGEST_SILENCE))
             else:
                 await playlist.changed.wait()
-            event = await _ready_audio(speech, playlist)
+            event = await ready_audio(speech, playlist)
         return await reply.write(self._closing(), is_last=True)
 
     def _content_type(self) -> str:
@@ -158,27 +152,3 @@ class SpeechResponse:
     async def _watch(self, receive: Receive) -> None:
         await until_client_leaves(receive)
         self.abort(ClientDisconnect())
-
-
-async def _ready_audio(speech: _Speech, playlist: Playlist) -> Audio | SegmentEnd | None:
-    """After None, `playlist.changed` is set when there may be more."""
-    while True:
-        playlist.changed.clear()
-        event = await speech.take()
-        if event is None or isinstance(event, (Audio, SegmentEnd)):
-            return event
-
-
-async def _gather(first: Audio, speech: _Speech, playlist: Playlist) -> tuple[Audio, bool]:
-    """The audio that is there with no real wait, and whether that is all. A playlist raises its failure again."""
-    held, waited, event = bytearray(first.data), 0.0, None
-    with contextlib.suppress(TimeoutError, Refusal):
-        while not isinstance(event, SegmentEnd) and len(held) < _MOST_HELD_BYTES and waited < _LONGEST_HOLD:
-            event = await _ready_audio(speech, playlist)
-            if isinstance(event, Audio):
-                held += event.data
-            elif event is None:
-                since = time.monotonic()
-                await asyncio.wait_for(playlist.changed.wait(), _LONGEST_LULL)
-                waited += time.monotonic() - since
-    return first._replace(data=bytes(held)), isinstance(event, SegmentEnd)
