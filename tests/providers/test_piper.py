@@ -41,6 +41,11 @@ def test_sentences_are_parted_by_a_pause_and_a_title_ends_none(model):
     assert second.words[0].at == pytest.approx(len(first.samples) / 2 / model.sample_rate + quiet, abs=0.15)
 
 
+def test_styled_letters_are_read_as_plain_ones(model):
+    [sentence] = model.speak("Ｈｅｌｌｏ 𝐰𝐨𝐫𝐥𝐝")
+    assert (len(sentence.words), len(sentence.samples) / 2 / model.sample_rate < 2) == (2, True)
+
+
 def test_a_text_that_takes_long_to_say_is_made_in_short_parts(model):
     text = "777,777,777,777 " * 6
     sentences = list(model.speak(text))

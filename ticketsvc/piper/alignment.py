@@ -13,8 +13,6 @@ from piper import AudioChunk
 from ticketsvc.protocol.word_spans import word_spans
 from ticketsvc.protocol.words import Word
 
-Phonemizer = Callable[[str], list[list[str]]]
-
 _STRESS = frozenset("ˈˌ")
 _PUNCTUATION = frozenset(".,;:!?")
 _LEAST_LIKENESS = 0.6
@@ -23,11 +21,11 @@ _LEAST_LIKENESS = 0.6
 class Alignment:
     """Times the words of one text, a sentence at a time."""
 
-    def __init__(self, text: str, offset: int, spoken: Sequence[str], phonemize: Phonemizer) -> None:
+    def __init__(self, text: str, offset: int, spoken: Sequence[str], phonemize: Callable[[str], list[str]]) -> None:
         """Its words are counted from `offset`. `spoken` has the phonemes of all its sentences."""
         spans = word_spans(text)
         self._spans = [(offset + start, offset + end) for start, end in spans]
-        alone = [list(itertools.chain(*phonemize(text[start:end]))) for start, end in spans]
+        alone = [phonemize(text[start:end]) for start, end in spans]
         self._owners = iter(_owners(alone, spoken))
 
     def words_in(self, sentence: AudioChunk, begins_at: float) -> list[Word]:

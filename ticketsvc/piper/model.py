@@ -5,6 +5,7 @@ import itertools
 import json
 import logging
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -22,10 +23,11 @@ from ticketsvc.piper.alignment import Alignment
 from ticketsvc.piper.files import NAME, VoiceFiles, fetch_voice, find_voice
 from ticketsvc.protocol.words import Word
 
-_SENTENCE_PAUSE_SECONDS = 0.25  # Piper leaves none
-_MOST_PHONEMES = 600  # prose has about one for each character, but a digit or a symbol may have twenty
+_SENTENCE_PAUSE_SECONDS = 0.26  # Piper leaves none
+_MOST_PHONEMES = 450  # prose has about one for each character, but a digit or a symbol may have twenty
 # To Piper, NUL ends the text, U+0001 starts a command, and double brackets hold phonemes.
 _COMMANDS = re.compile(r"[\x00-\x08\x0e-\x1f]|\[(?=\[)|\](?=\])")
+_STYLED_LETTERS = re.compile("[\uff01-\uff5e\U0001d400-\U0001d7ff]+")  # Piper would read out their code points
 _ENDLESS_WORD = re.compile(r"\w{60}")  # Piper would drop the end of it
 _TITLE_OR_INITIAL = re.compile(r"\b([A-Z][a-z]{0,3})\.(?= [A-Z])")
 
@@ -52,7 +54,7 @@ class PiperModel:
         """Words are counted in the whole text and its audio. A text with nothing to pronounce gives no sentence."""
         config, seconds = SynthesisConfig(length_scale=self._voice.config.length_scale / speed), 0.0
         for offset, passage, phonemes in self._passages(text):
-            alignment = Alignment(passage, offset, phonemes, self._voice.phonemize)
+            alignment = Alignment(passage, offset, phonemes, self._phonemize)
             for sentence in self._voice.synthesize(self._prepared(passage), config, include_alignments=True):
                 pause = _SENTENCE_PAUSE_SECONDS / speed if seconds else 0
                 samples = silence(pause, self.sample_rate) + sentence.audio_int16_bytes
@@ -61,7 +63,7 @@ class PiperModel:
 
     def _passages(self, text: str, offset: int = 0) -> Iterator[tuple[int, str, list[str]]]:
         """Each with its place and its phonemes. Time and memory grow with the square of their number."""
-        phonemes = list(itertools.chain(*self._voice.phonemize(self._prepared(text))))
+        phonemes = self._phonemize(text)
         if len(phonemes) > _MOST_PHONEMES and len(text) > 1:
             middle = text.rfind(" ", 1, len(text) // 2) + 1 or len(text) // 2
             yield from self._passages(text[:middle], offset)
@@ -71,8 +73,12 @@ class PiperModel:
 
     def _prepared(self, text: str) -> str:
         """Piper would end a sentence at the dot in `Mr. Lee`."""
-        sentences = sentencex.segment(self.language, _ENDLESS_WORD.sub(r"\g<0> ", _COMMANDS.sub(" ", text)))
-        return " ".join(_TITLE_OR_INITIAL.sub(r"\1", sentence) for sentence in sentences)
+        text = _STYLED_LETTERS.sub(lambda styled: unicodedata.normalize("NFKC", styled[0]), text)
+        text = _ENDLESS_WORD.sub(r"\g<0> ", _COMMANDS.sub(" ", text))
+        return " ".join(_TITLE_OR_INITIAL.sub(r"\1", each) for each in sentencex.segment(self.language, text))
+
+    def _phonemize(self, text: str) -> list[str]:
+        return list(itertools.chain(*self._voice.phonemize(self._prepared(text))))
 
 
 def _load(files: VoiceFiles) -> PiperVoice:
