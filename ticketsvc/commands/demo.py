@@ -28,10 +28,10 @@ _ROOMY = 10_000_000
 def demo(arguments: Namespace) -> None:
     logs.configure("info")
     listener = launcher.bind(_HOST, arguments.port)
-    piper = _piper(arguments)
     # One more connection than the service takes, for the playground's direct route.
     options = Options(connections=Settings.connections_per_key + 1)
     provider_address = _start_provider(options)
+    piper = _piper(arguments)
 
     with tempfile.TemporaryDirectory(prefix="ticketsvc-demo-") as folder:
         settings = Settings(
