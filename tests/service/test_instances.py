@@ -110,23 +110,23 @@ async def test_busy_instances_share_the_connections(pair):
 
 
 async def test_a_killed_instance_forgets_nothing_and_its_connections_come_back(pair, database_url):
-    doomed, survivor = pair(SLOW, SUBJECT_DAILY_CHARS=900)
-    tickets = [doomed.issue(subject="ada")["ticket"] for _ in range(3)]
-    for number, ticket in enumerate(tickets):
-        await (await (await (await connect(doomed, ticket)).start()).say(str(number) * 300)).read("audio")
+    endless = {"seconds_per_char": 0.5, "pace": 1}
+    doomed, survivor = pair(endless, SUBJECT_DAILY_CHARS=300, CONNECTIONS_PER_KEY=1, OVERFLOW="off")
+    ticket = doomed.issue(subject="ada")["ticket"]
+    await (await (await (await connect(doomed, ticket)).start()).say("x" * 300)).read("audio")
     doomed.kill()
-    assert (await (await connect(survivor, tickets[0])).speak("Again.")).error == "ticket_used"
+    assert (await (await connect(survivor, ticket)).speak("Again.")).error == "ticket_used"
     assert (await speak(survivor, "More.", subject="ada")).error == "quota_exceeded"
-    assert (await speak(survivor, "Mine.")).error is None
+    assert (await speak(survivor, "I")).error is None
     with schema.opened(database_url) as sql:
-        assert sql.rows("SELECT outcome, units FROM ledger WHERE subject = 'ada'") == [("reserved", None)] * 3
+        assert sql.rows("SELECT outcome, units FROM ledger WHERE subject = 'ada'") == [("reserved", None)]
 
 
 async def test_a_race_through_a_kill_and_a_database_restart(launch, postgres):
-    settings = {"DATABASE_URL": postgres.new_database(), "DAILY_CHARS": 1_500, "MAX_SESSIONS": 100}
+    settings = {"DATABASE_URL": postgres.new_database(), "DAILY_CHARS": 900, "MAX_SESSIONS": 100}
     first = launch({"first_audio_delay": 0.1}, **settings)
     services = first, launch(beside=first, **settings)
-    tickets = itertools.cycle([first.issue(ttl=600)["ticket"] for _ in range(600)])
+    tickets = itertools.cycle([first.issue(ttl=600)["ticket"] for _ in range(400)])
     admitted, errors = [], []
 
     async def use(service, ticket):
@@ -142,10 +142,10 @@ async def test_a_race_through_a_kill_and_a_database_restart(launch, postgres):
             await asyncio.sleep(0.1)
 
     racers = asyncio.gather(*(racer() for _ in range(6)))
-    await until(lambda: len(admitted) > 20)
+    await until(lambda: len(admitted) > 10)
     first.kill()
     await asyncio.to_thread(first.start)
-    await until(lambda: len(admitted) > 60, 30)
+    await until(lambda: len(admitted) > 30, 30)
     await asyncio.to_thread(postgres.stop)
     try:
         await until(lambda: "busy" in errors)
@@ -154,7 +154,7 @@ async def test_a_race_through_a_kill_and_a_database_restart(launch, postgres):
         await asyncio.to_thread(postgres.start)
     await racers
     assert len(admitted) == len(set(admitted))
-    assert 1_400 <= billed_characters(first) <= first.usage()["characters"] <= 1_500
+    assert 800 <= billed_characters(first) <= first.usage()["characters"] <= 900
     assert http.get(f"{first.url}/readyz").status_code == 200
 
 

@@ -89,9 +89,16 @@ def test_units_are_reported_by_provider(sql):
         spend(sql, 53)
 
 
+def test_savings_that_are_sent_twice_count_once(sql):
+    (savings := Savings(NOON)).add(NOON, ADA, 10, Saving.CACHE)
+    for _ in range(2):
+        sql.write(ledger.add_savings, savings)
+    assert (reports.usage(sql, "shop", "ada", EVER)["cached"], reports.savings(sql, EVER.first)["cache"]) == (1, 10)
+
+
 def test_no_late_write_brings_an_erased_subject_back(sql):
     entries = [spend(sql, 10) for _ in range(5)]
-    (savings := Savings()).add(NOON, ADA, 10, Saving.CACHE)
+    (savings := Savings(NOON)).add(NOON, ADA, 10, Saving.CACHE)
     sql.write(credentials.revoke, "shop", Revocable.SUBJECT, "ada")
     sql.write(credentials.erase, "shop", "ada", [ADA.pseudonym])
     assert [sql.write(ledger.erase_subject, "shop", "ada", 2) for _ in range(3)] == [False, False, True]

@@ -46,7 +46,7 @@ class Meter:
     def record_saving(self, payer: Payer, characters: int, saving: Saving) -> None:
         """Free speech can be asked for without end, so it is added up here and written a batch at a time."""
         if self._savings is None:
-            self._savings = Savings()
+            self._savings = Savings(self.database.now())
             self.settling.spawn(self._write_savings(self._savings))
         self._savings.add(self.database.now(), payer, characters, saving)
 

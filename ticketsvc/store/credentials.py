@@ -10,7 +10,7 @@ from ticketsvc.errors import SetupError
 from ticketsvc.protocol.fields import IDENTIFIER, IDENTIFIER_RULE
 from ticketsvc.protocol.limits import LONGEST_SESSION, LONGEST_TTL, PLAYGROUND_APP
 from ticketsvc.store import readings
-from ticketsvc.store.batch import Batch, Later, in_batches, placeholders
+from ticketsvc.store.batch import ACCEPTED, Batch, Later, in_batches, placeholders
 from ticketsvc.store.changes import REVISION, AppKey, next_revision
 from ticketsvc.store.drivers import Sql
 
@@ -99,6 +99,19 @@ def spend_ticket(batch: Batch, ticket_id: str, expires_at: float) -> Later[bool]
     """Answers False if it was spent before."""
     added = batch.change("INSERT INTO spent_tickets VALUES (?) ON CONFLICT DO NOTHING", _spent(expires_at, ticket_id))
     return lambda: added() == 1
+
+
+def accept_once(batch: Batch, write_id: str) -> None:
+    """Sets ACCEPTED unless this write was committed before, so that it is safe to repeat for a day.
+
+    Its id is kept, and pruned, among the spent tickets.
+    """
+    batch.refuse_if("EXISTS (SELECT 1 FROM spent_tickets WHERE id = ?)", write_id)
+    batch.change(f"INSERT INTO spent_tickets SELECT ? WHERE {ACCEPTED}", write_id)
+
+
+def new_write_id(now: float) -> str:
+    return _spent(now + 86_400, secrets.token_hex(8))
 
 
 def try_writing(batch: Batch) -> Later[bool]:

@@ -11,7 +11,8 @@ from enum import StrEnum
 from typing import NamedTuple, Self
 
 from ticketsvc.errors import Code, Refusal
-from ticketsvc.store.batch import Batch, Later, in_batches
+from ticketsvc.store import credentials
+from ticketsvc.store.batch import ACCEPTED, Batch, Later, in_batches
 from ticketsvc.store.budgets import AllowanceQuery, Budget
 from ticketsvc.store.periods import DAY_SECONDS, day_of
 
@@ -79,7 +80,8 @@ class Charge(NamedTuple):
 class Savings:
     """Free speech, added up by day."""
 
-    def __init__(self) -> None:
+    def __init__(self, now: float) -> None:
+        self.write_id = credentials.new_write_id(now)
         self.hits: Counter[tuple[str, Payer]] = Counter()
         self.characters: defaultdict[tuple[str, str], Counter[Saving]] = defaultdict(Counter)
 
@@ -135,7 +137,8 @@ def revise(batch: Batch, entry: Entry, charge: Charge) -> None:
 
 
 def add_savings(batch: Batch, savings: Savings) -> None:
-    """A cache hit has no provider."""
+    """Safe to repeat. A cache hit has no provider."""
+    credentials.accept_once(batch, savings.write_id)
     hits: list[Sequence[object]] = [
         (subject, app, day, count, pseudonym, payer.revision)
         for (day, payer), count in savings.hits.items()
@@ -146,12 +149,13 @@ def add_savings(batch: Batch, savings: Savings) -> None:
         batch.change(
             "INSERT INTO daily_totals SELECT column1, column2, column3, '', 0, 0, sum(column4), sum(column4)"
             f" FROM (VALUES {', '.join(['(?, ?, ?, ?, ?, ?)'] * len(rows))}) AS hits"
-            f" WHERE NOT {_WAS_ERASED.format('column5', 'column6')} GROUP BY column1, column2, column3 {_ADDING_UP}",
+            f" WHERE {ACCEPTED} AND NOT {_WAS_ERASED.format('column5', 'column6')}"
+            f" GROUP BY column1, column2, column3 {_ADDING_UP}",
             *(value for row in rows for value in row),
         )
     for (app, day), saved in savings.characters.items():
         batch.change(
-            "INSERT INTO daily_savings VALUES (?, ?, ?, ?) ON CONFLICT (app, day) DO UPDATE"
+            f"INSERT INTO daily_savings SELECT ?, ?, ?, ? WHERE {ACCEPTED} ON CONFLICT (app, day) DO UPDATE"
             " SET cache = daily_savings.cache + excluded.cache, readings = daily_savings.readings + excluded.readings",
             *(app, day, saved[Saving.CACHE], saved[Saving.READING]),
         )
