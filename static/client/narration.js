@@ -21,7 +21,8 @@ const USUAL_SECONDS_PER_LETTER = 0.065;
 /** A model's tokens are sent together this often, which keeps within the relay's rate of events. */
 const TEXT_SECONDS = 0.05;
 const REPORT_MS = 500;
-const SILENCE_MS = 120_000;
+/** A relay that leaves the listener in silence for the first is pinged, and has the second to answer. */
+const SILENCE_SECONDS = { beforePing: 3, afterPing: 7 };
 /** With no more than this left to come, a speech that is queued behind begins to load. */
 const NEARLY_COMPLETE_CHARS = 150;
 
@@ -137,7 +138,7 @@ export class Narration {
       seconds_ahead: secondsAhead,
       from,
     });
-    await Promise.all([this.#reportPlayback(connection, signal), this.#sendText(connection, signal)]);
+    await Promise.all([this.#reportPlayback(connection, signal), this.#sendText(connection, signal), this.#watch(connection)]);
   }
 
   /**
@@ -153,24 +154,35 @@ export class Narration {
   }
 
   /**
-   * Tells the relay how much has been heard, by which it decides what to buy, and gives up on one that has gone silent.
+   * Tells the relay how much has been heard, by which it decides what to buy.
    * @param {Connection} connection
    * @param {AbortSignal} signal
    */
   async #reportPlayback(connection, signal) {
     const track = this.#track;
     const sessionStart = track.duration;
-    let starvedSince = performance.now();
     for (;;) {
       const { heard, isPlaying } = track;
       const reportedAt = performance.now();
       connection.send({ event: "heard", seconds: heard - sessionStart, paused: !isPlaying });
-      await track.changes.until(() => {
-        const now = performance.now();
-        if (!this.#isStarved) starvedSince = now;
-        if (now - Math.max(starvedSince, connection.heardFromAt) > SILENCE_MS) connection.close();
-        return track.isPlaying !== isPlaying || (track.heard !== heard && now - reportedAt >= REPORT_MS);
-      }, signal);
+      const isDue = () => track.heard !== heard && performance.now() - reportedAt >= REPORT_MS;
+      await track.changes.until(() => track.isPlaying !== isPlaying || isDue(), signal);
+    }
+  }
+
+  /**
+   * Speech may rightly take long, so a relay that hangs, or a network that has gone, is told from a slow one by a ping.
+   * @param {Connection} connection
+   */
+  async #watch(connection) {
+    while (!connection.isEnded) {
+      const { heardFromAt } = connection;
+      const isSilent = () => this.#isStarved && connection.heardFromAt === heardFromAt;
+      await sleep(SILENCE_SECONDS.beforePing);
+      if (!isSilent()) continue;
+      connection.send({ event: "ping" });
+      await sleep(SILENCE_SECONDS.afterPing);
+      if (isSilent()) connection.close();
     }
   }
 

@@ -118,8 +118,22 @@ def test_a_relay_that_falls_silent_is_given_up(page, site):
     with scripted_relay(site):
         page.evaluate("void (outcome = say('Hi.', { retries: 0 }))")
         until(page, "wire.some(({ paused }) => paused === false) && wire.some(({ event }) => event === 'ready')")
-        page.clock.fast_forward(121_000)
+        while not page.evaluate("wire.some(({ event }) => event === 'ping')"):
+            page.clock.fast_forward(3000)
+        page.clock.fast_forward(7000)
         assert page.evaluate("outcome")["code"] == "connection_lost"
+
+
+def test_one_that_answers_pings_is_waited_for(page, provider):
+    page.clock.install()
+    provider.fail("hang")
+    page.evaluate("void say('This provider takes its time.')")
+    until(page, "segments.length")
+    for pongs in 1, 2:
+        while page.evaluate("wire.filter(({ event }) => event === 'ping').length") < pongs:
+            page.clock.fast_forward(3000)
+        until(page, f"wire.filter(({{ event }}) => event === 'pong').length === {pongs}")
+    assert page.evaluate("[events.retry, speaker.state]") == [[], "loading"]
 
 
 def test_audio_that_came_before_a_failure_is_heard_first(page, provider):
