@@ -8,6 +8,8 @@ import { ProviderSession } from "./session.js";
 const SECONDS_AHEAD = 6;
 /** With a second segment waiting, the provider need not rest between the two. */
 const SEGMENTS_AT_ONCE = 2;
+/** The provider answers no ping, and may be silent for 20 s while it makes a piece. */
+const LONGEST_SILENCE_MS = 30_000;
 
 /** Looks to a Speaker like the relay's socket, and does the relay's job of narrating through the provider itself. */
 export class DirectSocket {
@@ -27,6 +29,7 @@ export class DirectSocket {
   #isAuthenticated = false;
   #isReady = false;
   #isAllGiven = false;
+  #providerHeardAt = performance.now();
   /** @type {Record<string, unknown> | undefined} */
   #request;
   #unsent;
@@ -55,7 +58,11 @@ export class DirectSocket {
     if (frame.event === "stop") this.#isAllGiven = true;
     if (frame.event === "heard") this.#heard = frame;
     // As on a real socket, no reply comes from inside a send.
-    queueMicrotask(() => this.#advance());
+    queueMicrotask(() => {
+      const isPatient = performance.now() < this.#providerHeardAt + LONGEST_SILENCE_MS;
+      if (frame.event === "ping" && isPatient) this.#reply({ event: "pong" });
+      this.#advance();
+    });
   }
 
   close() {
@@ -66,6 +73,7 @@ export class DirectSocket {
 
   /** @param {Frame} frame */
   #fromProvider(frame) {
+    this.#providerHeardAt = performance.now();
     switch (frame.event) {
       case "open":
         return this.onopen?.();
