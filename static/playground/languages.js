@@ -13,20 +13,23 @@ const SCRIPTS = {
   Taml: { name: "Tamil", letters: /\p{sc=Tamil}/u },
   Thai: { name: "Thai", letters: /\p{sc=Thai}/u },
 };
-/** One of their characters says about as much as three letters do. */
-const SYLLABIC = ["Hans", "Jpan", "Kore"];
+/** In these, each character counts as a word. */
+const BY_CHARACTER = ["Hans", "Jpan", "Kore", "Thai"];
 
 /** @typedef {{ code: string, name: string }} Script */
 
 /** @param {string} text */
 export const hasSeveralScripts = (text) => Object.values(SCRIPTS).filter(({ letters }) => letters.test(text)).length > 1;
 
-/** The writing system of most of a text. @param {string} text @returns {Script | undefined} */
+/**
+ * The writing system of most of a text's words, so that a few long terms in another don't decide.
+ * @param {string} text
+ * @returns {Script | undefined}
+ */
 export function scriptOf(text) {
-  const characters = [...text];
   const shares = Object.entries(SCRIPTS).map(([code, { name, letters }]) => {
-    const count = characters.filter((character) => letters.test(character)).length;
-    return { code, name, weight: SYLLABIC.includes(code) ? 3 * count : count };
+    const words = new RegExp(letters.source + (BY_CHARACTER.includes(code) ? "" : "+"), "gu");
+    return { code, name, weight: text.match(words)?.length ?? 0 };
   });
   const [most] = shares.toSorted((a, b) => b.weight - a.weight);
   // Japanese can be mostly Han characters, but Chinese has no kana.

@@ -187,7 +187,8 @@ def test_a_text_comes_back_with_its_voice_and_settings(public, demo):
 def test_the_voice_is_chosen_by_what_will_be_spoken(public):
     page = public.page
     mandarin = page.get_by_role("radio", name="Mandarin").get_attribute("value")
-    for text in "详见[快速入门](https://example.com/zh-cn/tutorial/index.html)。", "<think>Keep it short.</think>好。":
+    link = "详见[快速入门](https://example.com/zh-cn/tutorial/index.html)。"
+    for text in link, "用 React 和 TypeScript 写。", "<think>Keep it short.</think>好。":
         public.text.fill("Hello.")
         public.text.fill(text)
         with page.expect_request("**/playground/tickets") as request:
