@@ -58,3 +58,10 @@ def test_a_wav_that_ends_early_is_not_whole(size, cause):
     reader.read((PLAIN[:36] + riff_chunk(b"data", bytes(100)))[:size])
     with pytest.raises(ValueError, match=cause):
         reader.finish()
+
+
+@pytest.mark.parametrize("stated", [2, 9_000])
+def test_a_length_that_means_nothing_can_be_ignored(stated):
+    samples, reader = tone(0.05, 24_000), wav.WavReader(obeys_length=False)
+    assert reader.read(PLAIN[:40] + struct.pack("<I", stated) + samples) == samples
+    reader.finish()

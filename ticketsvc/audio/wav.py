@@ -36,8 +36,9 @@ class WavReader:
     another wav may follow. A stream that doesn't begin with RIFF is taken for bare samples, with no `sample_rate`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, obeys_length: bool = True) -> None:
         self.sample_rate: int | None = None
+        self._true_lengths = _TRUE_LENGTHS if obeys_length else ()
         self._held = bytearray()
         self._step = self._read_start
         """Takes what it can from `_held`. It gives None if it needs more, or else any samples."""
@@ -80,7 +81,7 @@ class WavReader:
             if self.sample_rate is None:
                 raise ValueError("The wav header has no format.")
             self._data_size, self._header_size = size, 0
-            self._step, self._left = self._read_samples, size if size in _TRUE_LENGTHS else None
+            self._step, self._left = self._read_samples, size if size in self._true_lengths else None
         else:
             size = _RIFF.size - _CHUNK.size if name == b"RIFF" else size + size % 2  # chunks have an even length
             if name in (b"RIFF", b"fmt ") or self._header_size:

@@ -11,11 +11,11 @@ from ticketsvc.errors import missing_extra
 from ticketsvc.providers.http_clients import HttpClients
 from ticketsvc.providers.http_engine import HttpEngine
 from ticketsvc.providers.keys import ProviderKey, provider_keys
+from ticketsvc.providers.kitta.http import KittaHttp
 from ticketsvc.providers.provider import Traits
 from ticketsvc.providers.vendor import Vendor
 from ticketsvc.providers.vendors.elevenlabs import ElevenLabs
 from ticketsvc.providers.vendors.fish import FishAudio
-from ticketsvc.providers.vendors.kitta import KittaHttp
 from ticketsvc.providers.vendors.openai import OpenAi
 from ticketsvc.providers.voice_list import VoiceList
 

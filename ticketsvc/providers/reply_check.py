@@ -26,6 +26,11 @@ class DamagedReply(Exception):
     """A 200 whose audio is not all there, or is not audio. The message is in our own words."""
 
 
+def is_not_samples(start: bytes) -> bool:
+    """Whether the first bytes of what should be bare samples are a message or a file."""
+    return bool(_NOT_SAMPLES.match(start))
+
+
 class ReplyCheck:
     """Passes a reply's events on, and raises DamagedReply. A word is held until its sound comes."""
 
@@ -40,7 +45,7 @@ class ReplyCheck:
         if isinstance(event, Words):
             self._held += (word for word in event.words if word.at + word.seconds < self._most_seconds)
             self._last = self._held[-1] if self._held else self._last
-        elif not self.seconds and _NOT_SAMPLES.match(event.data):
+        elif not self.seconds and is_not_samples(event.data):
             raise DamagedReply("answered 200 with something other than speech")
         else:
             self.seconds += len(event.data) / SAMPLE_BYTES / event.sample_rate
