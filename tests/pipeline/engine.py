@@ -77,7 +77,9 @@ class Server(Biller):
     total_pace: float = math.inf
     """Of all its requests together, if it is short of CPU."""
     streams: bool = True
+    times_words: bool = False
     limit: int = 5
+    share_spoken: float = 1
     traits: Traits = Traits(sample_rate=SAMPLE_RATE)  # noqa: RUF009
     fault: object = None
     """The Ending of every request, or HANG."""
@@ -100,13 +102,13 @@ class Server(Biller):
         self.bill(request.text, "http")
         await asyncio.sleep(self.jitter(self.delay))
         with self._working():
-            for frame in frames_of(request.text):
+            for frame in frames_of(request.text[: round(self.share_spoken * len(request.text))]):
                 await asyncio.sleep(len(frame) / BYTES_PER_SECOND / min(self.pace, self.total_pace / self.under_way))
                 if self.streams:
                     yield Sound(frame, SAMPLE_RATE)
         if not self.streams:
             yield Sound(samples_of(request.text), SAMPLE_RATE)
-        if self.traits.has_word_timings:
+        if self.times_words:
             yield Words(words_of(request.text))
         yield Ending(None, Billed.YES, len(request.text))
 

@@ -127,3 +127,45 @@ def test_a_rejected_voice_has_no_stand_in_and_is_no_outage():
         return (await world.flushes(sentence(3), voice=NARRATOR)).error, world.router.status()[0].outage
 
     assert (with_stand_in(scenario, home, spare), spare.requests) == ((Code.INVALID_REQUEST, None), [])
+
+
+@pytest.mark.parametrize(("status", "kind"), [(403, Kind.KEY_REFUSED), (404, Kind.FATAL)])
+def test_a_fault_that_one_text_could_cause_is_an_outage_only_once_another_has_it(status, kind):
+    home = Server(fault=Ending(Fault(kind, f"answered HTTP {status}")))
+
+    async def scenario(world):
+        outages = []
+        for subject in "eve", "eve", "ada", "bob":
+            assert (await world.flushes(sentence(2), voice=NARRATOR, subject=subject)).error is None
+            outages.append(bool(world.router.status()[0].outage))
+        return outages
+
+    assert (with_stand_in(scenario, home, Server()), len(home.requests)) == ([False, False, True, True], 3)
+
+
+def test_audio_that_is_far_too_short_fails_and_its_subject_pays_once():
+    provider, text = Server(), sentence(6)
+
+    async def scenario(world):
+        await world.flushes(sentence(6))
+        provider.share_spoken = 0.25
+        errors = [(await world.flushes(text, subject="ada")).error for _ in range(2)]
+        await world.settled()
+        return errors, paid_by(world, "ada")
+
+    assert simulate(scenario, provider) == ([Code.PROVIDER_FAILED] * 2, len(text))
+
+
+def test_neither_bare_punctuation_nor_made_up_voices_pause_a_voice_that_works():
+    provider = Server()
+
+    async def scenario(world):
+        await world.flushes(sentence(2))
+        provider.fault = LOST
+        assert {(await world.flushes("." * n)).error for n in range(3, 7)} == {None}
+        for name in "abcd":
+            await world.flushes(sentence(2), voice=VOICE._replace(model_id=name))
+        provider.fault = None
+        return (await world.flushes(sentence(2))).error
+
+    assert simulate(scenario, provider) is None

@@ -161,7 +161,7 @@ def test_requests_that_the_account_cannot_afford_end_one_connection_between_them
 
 
 def test_words_are_counted_in_their_segment_across_pieces_and_come_from_the_cache_too():
-    provider, text = Server(traits=Traits(has_word_timings=True)), article(random.Random(0), 40)
+    provider, text = Server(times_words=True), article(random.Random(0), 40)
 
     async def scenario(world):
         return [await world.flushes(text, subject="ada") for _ in range(2)]

@@ -191,8 +191,8 @@ async def test_no_audio_is_neither_charged_nor_cached(behind):
 
     service = await behind(odd := Mute())
     for _ in range(2):
-        assert (await speak(service, "...", subject="ada")).error is None
-    assert (odd.spoken, service.usage()["characters"]) == (["..."] * 2, 0)
+        assert (await speak(service, "~", subject="ada")).error is None
+    assert (odd.spoken, service.usage()["characters"]) == (["~"] * 2, 0)
 
 
 async def test_chatter_does_not_put_off_the_deadline_for_usage(behind):

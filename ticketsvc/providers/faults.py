@@ -75,7 +75,6 @@ class Fault(NamedTuple):
         return Refusal(Code.PROVIDER_UNAVAILABLE, f"The speech provider {cause}. Try again shortly.")
 
 
-ALL_KEYS_RESTING = Fault(Kind.KEY_REFUSED, "every key is resting", blames_key=True)
 SILENT = Fault(Kind.LOST, "did not answer in time")
 
 

@@ -18,6 +18,7 @@ from ticketsvc.telemetry import logs
 NO_KEY = Failure(Fault(Kind.TRANSIENT, "every key rests or has refused, or sending is paused"))
 _MOST_BYTES = 64 * 1024 * 1024
 _MUTE = Fault(Kind.FATAL, "ended a piece that has words with no audio")
+_CUT_SHORT = Fault(Kind.FATAL, "sent far less audio than the text needs")
 _ENDLESS = Fault(Kind.FATAL, "sent audio without end")
 
 Speak = Callable[[PieceRequest], AsyncGenerator[LaneEvent]]
@@ -82,6 +83,8 @@ class LaneGroup:
         ending = event._replace(billed=Billed.YES) if size else event
         if not (ending.fault or size) and any(map(str.isalnum, request.text)):
             ending = ending._replace(fault=_MUTE)
+        elif not ending.fault and length < need.least_length:
+            ending = ending._replace(fault=_CUT_SHORT)
         if not ending.fault and first_audio_at and length:
             self._measure(need, length, first_audio_at - sent_at, time.monotonic() - first_audio_at)
         yield self._learn(need, key, ending)
@@ -93,7 +96,7 @@ class LaneGroup:
         if ending.fault is None:
             key.record(None)
             key.note_credit(need.size, was_enough=True)
-            self._breaker.succeeded()
+            self._breaker.succeeded(need.attempt)
             self.on_success(need, key)
             return ending
         self.record(key, ending.fault)

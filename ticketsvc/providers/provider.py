@@ -24,7 +24,6 @@ class Traits(NamedTuple):
     """In characters."""
     sample_rate: int = SAMPLE_RATE
     """The likely one. Each sound states its own."""
-    has_word_timings: bool = False
 
 
 class VoiceUse(NamedTuple):
@@ -61,6 +60,8 @@ class Need:
     size: int
     """In bytes of UTF-8."""
     length: float
+    least_length: float
+    """Less audio than this can't be all of the text."""
     patience: float
     """The longest wait for its first audio."""
     failures: Sequence[Failure]

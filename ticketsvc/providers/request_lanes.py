@@ -13,6 +13,7 @@ from ticketsvc.providers.pace import READING_PIECE, Pace, Throughput
 from ticketsvc.providers.provider import LaneStatus, Need
 
 _LONGEST_REST = 60
+_TELLING_LENGTH = 1.0  # a shorter piece's time is mostly that of any request
 
 
 class RequestLanes(LaneGroup):
@@ -67,7 +68,9 @@ class RequestLanes(LaneGroup):
             at_once = max(1, (self._count_lane_seconds() - self._lane_seconds_before[need]) / hold)
             delay = wait if streaming > wait else 0  # in a reply that comes whole, the fixed part can't be told
             self.throughput.note(
-                at_once, length, Pace(delay, (hold - delay) / length).listeners_per_lane(READING_PIECE)
+                at_once,
+                length,
+                Pace(delay, (hold - delay) / max(length, _TELLING_LENGTH)).listeners_per_lane(READING_PIECE),
             )
 
     def _learn(self, need: Need, key: ProviderKey, ending: Ending) -> Ending:

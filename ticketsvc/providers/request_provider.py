@@ -13,6 +13,8 @@ from ticketsvc.providers.request_lanes import RequestLanes
 
 _GUESSED_PACE = Pace(delay=0.5, wait_per_second=0.2)
 _LEAST_STEP = 3.5  # seconds of speech a second: enough to admit one more listener
+_TWO_NEWCOMERS = 4.8
+_USABLE_SHARE_OF_CPU = 0.95
 _SLOWEST_LANE = 1.5
 
 
@@ -26,13 +28,17 @@ class RequestProvider:
         """Its lanes change only as they are taken and released."""
 
     def capacity(self, use: VoiceUse, length: float) -> float:
-        """The total is taken to grow with more requests until it is seen not to, but only a step at a time."""
+        """Two listeners show whether the total grows with more requests. While it does, it is raised step by step."""
         pace, total = self._lanes.pace, self._lanes.throughput.total
         if total is None:
             return 1  # for one listener, who will show the truth
-        hoped_for = total.seconds if total.is_saturated else total.seconds + max(total.seconds, _LEAST_STEP)
-        seconds = min(hoped_for, total.seconds * self._lanes.limit / total.at_once)
-        return USABLE_SHARE * seconds * pace.listeners_per_lane(length) / pace.listeners_per_lane()
+        if total.is_saturated:  # it is never idle while pieces wait, so nearly all of its time can be used
+            seconds = _USABLE_SHARE_OF_CPU * total.seconds
+        else:
+            step = max(total.seconds, _LEAST_STEP) if total.is_scaling else 0
+            hoped_for = max(total.seconds + step, _TWO_NEWCOMERS)
+            seconds = USABLE_SHARE * min(hoped_for, total.seconds * self._lanes.limit / total.at_once)
+        return seconds * pace.listeners_per_lane(length) / pace.listeners_per_lane()
 
     def estimate(self, use: VoiceUse, listeners: int) -> Estimate:
         pace, total = self._lanes.pace, self._lanes.throughput.total

@@ -88,6 +88,7 @@ class Scheduler:
             attempt=Attempt(listener.share, job.use.voice.model_id, job.text_digest),
             size=size,
             length=length,
+            least_length=self.rate.least_seconds(job.use.voice, job.request.text),
             patience=patience,
             failures=failures,
             since=job.since,
@@ -133,7 +134,7 @@ class Scheduler:
     def note_given_up(self, failed: Turn, failure: Failure) -> None:
         """For a piece that failed for good. Those who wait in silence for a provider that is down are told at once."""
         is_hanging = failure.fault == SILENT and self.health.unanswered_since <= (failed.sent_at or 0)
-        self.health.failed(failure, is_hanging=is_hanging)
+        self.health.failed(failed.attempt, failure, is_hanging=is_hanging)
         if outage := self.health.outage:
             now, ends_waits = time.monotonic(), is_hanging and self.is_silent
             for turn in list(self.waiting):

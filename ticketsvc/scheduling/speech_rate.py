@@ -8,6 +8,7 @@ RELIABLE_SHARE = 0.85
 """How much of its expected length a piece can be counted on to have."""
 _USUAL_SECONDS_PER_BYTE = 0.06
 _MOST_TIMES_USUAL = 2.5
+_LEAST_SHARE = 0.4
 _TELLING_BYTES = 20
 _HALF_LIFE_BYTES = 600
 
@@ -20,6 +21,14 @@ class SpeechRate:
     def seconds(self, voice: VoiceSettings, size: float) -> float:
         seconds, spoken = self._spoken.get((voice.model_id, voice.speed), (0, 0))
         return size * (seconds / spoken if spoken >= _TELLING_BYTES else _USUAL_SECONDS_PER_BYTE / voice.speed)
+
+    def least_seconds(self, voice: VoiceSettings, text: str) -> float:
+        """The least that a whole reading of the text could last, or 0 until the voice has been measured."""
+        letters = sum(map(str.isalnum, text))
+        _, spoken = self._spoken.get((voice.model_id, voice.speed), (0, 0))
+        if min(letters, spoken) < _TELLING_BYTES:
+            return 0
+        return _LEAST_SHARE * min(self.seconds(voice, letters), letters * _USUAL_SECONDS_PER_BYTE / voice.speed)
 
     def note(self, voice: VoiceSettings, size: int, seconds: float) -> None:
         """Weighted by size, so that a client which speaks letter by letter misleads nobody.

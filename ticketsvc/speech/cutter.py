@@ -4,6 +4,8 @@ import math
 import time
 from collections.abc import Sequence
 
+import regex
+
 from ticketsvc.billing.account import Account
 from ticketsvc.scheduling import sizing
 from ticketsvc.speech.cache import PieceKey
@@ -13,6 +15,12 @@ from ticketsvc.speech.voice_choice import VoiceChoice
 from ticketsvc.text.pieces import piece_ends, word_ends
 
 UNCUT_CHARS = 150
+_SPOKEN = regex.compile(r"[^\p{P}\p{Z}\p{C}]|[%‰&#@§/]")
+
+
+def is_silent(text: str) -> bool:
+    """Whether it has only space and punctuation, which some providers fail on, and charge for."""
+    return not _SPOKEN.search(text)
 
 
 class Cutter:
@@ -55,7 +63,7 @@ class Cutter:
         free, remaining = 0, self._account.remaining
         while remaining is not None and len(text) - free > remaining:
             piece = self.cut(text, free)
-            if not (piece.isspace() or self._is_free(piece)):
+            if not (is_silent(piece) or self._is_free(piece)):
                 return False
             free += len(piece)
         return True

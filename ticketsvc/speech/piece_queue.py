@@ -9,7 +9,7 @@ from ticketsvc.billing.account import Account
 from ticketsvc.billing.reservation import Reservation
 from ticketsvc.providers.lane import PieceRequest
 from ticketsvc.scheduling.job import PAUSE_SECONDS, Job, Listener
-from ticketsvc.speech.cutter import Cutter
+from ticketsvc.speech.cutter import Cutter, is_silent
 from ticketsvc.speech.forecast import Forecast
 from ticketsvc.speech.piece import Piece, Segment
 from ticketsvc.speech.recording import Failed, Recording, Spoken, Unpaid
@@ -112,7 +112,7 @@ class PieceQueue:
         start = segment.begun
         text = self.cutter.cut(segment.text, start)
         # A segment whose start is free, and whose rest is more than the budgets have left, is refused as a whole.
-        may_be_free = start or text.isspace() or self.cutter.is_affordable(segment.text)
+        may_be_free = start or is_silent(text) or self.cutter.is_affordable(segment.text)
         source: Found | Reservation | None = self._find(text) if may_be_free else None
         if source is None:
             source = segment.reservation = segment.reservation or self._reserve(len(segment.text) - start)
@@ -129,7 +129,7 @@ class PieceQueue:
         return Reservation(self._account, self._voice.current.name, characters)
 
     def _find(self, text: str) -> Found | None:
-        if text.isspace():  # the provider would refuse to speak it
+        if is_silent(text):
             (silence := Recording()).end(Spoken())
             return Found(silence)
         found = self._synthesizer.find(key := self.cutter.key(text))

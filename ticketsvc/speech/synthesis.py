@@ -138,11 +138,11 @@ class Synthesis:
         return pause if pauses < RETRIES and (has_time or not self._job.has_stand_in) else None
 
     async def _give_up(self, turn: Turn, failure: Failure) -> Failed:
-        """A subject pays once for a provider that gives it nothing, and not at all if a stand-in will speak."""
+        """A subject pays once for a provider that keeps failing, and not at all if the voice has a stand-in."""
         self._scheduler.note_given_up(turn, failure)
         refusal = failure.fault.as_refusal(is_billed=self._is_billed)
-        is_loss, share = self._is_billed and not self.recording.size, self._job.listener.share
-        if is_loss and (self._job.has_stand_in or not self._scheduler.health.may_charge_for_loss(share)):
+        share = self._job.listener.share
+        if self._is_billed and (self._job.has_stand_in or not self._scheduler.health.may_charge_for_loss(share)):
             await self._excuse_loss()
         return Failed(refusal, allows_stand_in=failure.fault.kind is not Kind.REJECTED)
 
