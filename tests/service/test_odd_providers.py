@@ -184,6 +184,16 @@ async def test_a_finish_that_nobody_asked_for_is_a_failure(behind):
     assert (await speak(await behind(Quitting()), "Cut in half.")).error == "provider_failed"
 
 
+@pytest.mark.parametrize("data", [b"upstream request timeout", b"ID3\x04\x00" + bytes(99)], ids=["words", "mp3"])
+async def test_what_is_not_samples_is_a_failure(behind, data):
+    class Garbling(Odd):
+        async def speak(self, send, audio, socket):
+            await super().speak(send, data, socket)
+
+    client = await speak(await behind(Garbling()), "Real words.")
+    assert (client.error, client.audio) == ("provider_failed", b"")
+
+
 async def test_no_audio_is_neither_charged_nor_cached(behind):
     class Mute(Odd):
         async def speak(self, send, audio, socket):
@@ -267,7 +277,7 @@ async def test_version_3_against_frames_written_by_hand(behind):
                     case {"event": "text", "text": text}:
                         await send("input_ack", inReplyTo=frame["eventId"])
                     case {"event": "flush", "segmentId": segment}:
-                        stream = wav_header(44_100) + text.encode("utf-16-le")
+                        stream = wav_header(44_100, size=4) + text.encode("utf-16-le")
                         await send("usage", quotaRemaining=987_654)
                         if text == "Three.":
                             await send("error", code="hiccup", retryable=True, terminal=False)
@@ -292,8 +302,8 @@ async def test_version_3_against_frames_written_by_hand(behind):
     assert len(set(ids)) == len(ids)
 
 
-def wav_header(rate):
-    return struct.pack("<4sI8sIHHIIHH4sI", b"RIFF", 0, b"WAVEfmt ", 16, 1, 1, rate, 2 * rate, 2, 16, b"data", 0)
+def wav_header(rate, size=0):
+    return struct.pack("<4sI8sIHHIIHH4sI", b"RIFF", 0, b"WAVEfmt ", 16, 1, 1, rate, 2 * rate, 2, 16, b"data", size)
 
 
 async def test_a_voice_that_ends_its_connection_is_no_outage_for_others(behind):

@@ -2,18 +2,19 @@
 
 import pytest
 
+from ticketsvc.audio.wav import WavReader
 from ticketsvc.providers.kitta.utterance import Utterance
 from ticketsvc.providers.kitta.v1 import KittaV1
 from ticketsvc.providers.lane import Billed
 
 
 def after(*steps):
-    utterance = Utterance(characters=10, sent_at=0, patience=1, is_first=False)
+    utterance = Utterance(characters=10, sent_at=0, patience=1, wav=WavReader(), is_first=False)
     for step in steps:
         if isinstance(step, dict):
             utterance.complete(KittaV1().read({"event": "usage"} | step))
         else:
-            utterance.add_audio(step, now=1)
+            utterance.read_audio(bytes(step), now=1)
     return utterance
 
 

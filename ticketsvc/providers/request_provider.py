@@ -7,14 +7,14 @@ from ticketsvc.providers.faults import Fault, Retry
 from ticketsvc.providers.keys import ProviderKey
 from ticketsvc.providers.lane import Engine, Lane
 from ticketsvc.providers.lane_group import NO_KEY
-from ticketsvc.providers.pace import READING_PIECE, USABLE_SHARE, Pace
+from ticketsvc.providers.pace import READING_PIECE, Pace
 from ticketsvc.providers.provider import Estimate, Failure, LaneStatus, Need, Traits, Urgency, VoiceUse
 from ticketsvc.providers.request_lanes import RequestLanes
 
 _GUESSED_PACE = Pace(delay=0.5, wait_per_second=0.2)
-_LEAST_STEP = 3.5  # seconds of speech a second: enough to admit one more listener
-_TWO_NEWCOMERS = 4.8
-_USABLE_SHARE_OF_CPU = 0.95
+_LEAST_STEP = 3  # seconds of speech a second: enough to admit one more listener
+_TWO_NEWCOMERS = 4.4
+_USABLE_SHARE = 0.95
 _SLOWEST_LANE = 1.5
 
 
@@ -32,13 +32,10 @@ class RequestProvider:
         pace, total = self._lanes.pace, self._lanes.throughput.total
         if total is None:
             return 1  # for one listener, who will show the truth
-        if total.is_saturated:  # it is never idle while pieces wait, so nearly all of its time can be used
-            seconds = _USABLE_SHARE_OF_CPU * total.seconds
-        else:
-            step = max(total.seconds, _LEAST_STEP) if total.is_scaling else 0
-            hoped_for = max(total.seconds + step, _TWO_NEWCOMERS)
-            seconds = USABLE_SHARE * min(hoped_for, total.seconds * self._lanes.limit / total.at_once)
-        return seconds * pace.listeners_per_lane(length) / pace.listeners_per_lane()
+        step = max(total.seconds, _LEAST_STEP) if total.is_scaling else 0
+        hoped_for = total.seconds if total.is_saturated else max(total.seconds + step, _TWO_NEWCOMERS)
+        seconds = min(hoped_for, total.seconds * self._lanes.limit / total.at_once)
+        return _USABLE_SHARE * seconds * pace.listeners_per_lane(length) / pace.listeners_per_lane()
 
     def estimate(self, use: VoiceUse, listeners: int) -> Estimate:
         pace, total = self._lanes.pace, self._lanes.throughput.total

@@ -10,6 +10,7 @@ from collections.abc import AsyncGenerator, Callable
 from enum import StrEnum
 from typing import Protocol
 
+from ticketsvc.audio.wav import WavReader
 from ticketsvc.protocol.limits import SEGMENT_CHARS, SESSION_CHARS
 from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.providers import faults
@@ -92,7 +93,8 @@ class Connection:
             yield Ending(_NEVER_READ)
             return
         patience, is_first = faults.patience(self._endpoint.timeout, text), not self.pieces
-        self._utterance = Utterance(len(text), time.monotonic(), patience, is_first=is_first)
+        wav = WavReader(obeys_length=self._wire.has_true_wav_lengths)
+        self._utterance = Utterance(len(text), time.monotonic(), patience, wav, is_first=is_first)
         self.pieces, self._text = self.pieces + 1, text.strip()
         self.stage = Stage.FIRST_PIECE if is_first else Stage.LATER_PIECE
         self._set_deadline(patience / 2, self.retire)
@@ -168,9 +170,8 @@ class Connection:
         elif isinstance(message, wire.Completed):
             utterance.complete(message)
         elif message.data:
-            utterance.add_audio(len(message.data), time.monotonic())
             try:
-                samples = utterance.wav.read(message.data)
+                samples = utterance.read_audio(message.data, time.monotonic())
             except ValueError:
                 self._abandon(Fault(Kind.FATAL, "sent audio that is not mono 16-bit pcm"))
                 return

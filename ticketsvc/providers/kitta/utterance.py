@@ -4,29 +4,37 @@ from ticketsvc.audio.wav import WavReader
 from ticketsvc.providers.faults import Fault, Kind
 from ticketsvc.providers.kitta.wire import Completed
 from ticketsvc.providers.lane import Billed, Ending
+from ticketsvc.providers.reply_check import is_not_samples
 
 
 class Utterance:
-    def __init__(self, characters: int, sent_at: float, patience: float, *, is_first: bool) -> None:
+    def __init__(self, characters: int, sent_at: float, patience: float, wav: WavReader, *, is_first: bool) -> None:
         self.characters = characters
         self.sent_at = sent_at
         self.patience = patience
         self.is_first = is_first
         self.first_audio_at: float | None = None
         self.received = 0
-        self.wav = WavReader()
+        self.wav = wav
         self.in_doubt = False
         """Something was out of the ordinary, so only `finish` can end it, and the connection goes to nobody else."""
         self.reported: Fault | None = None
         """An error that left the session open. It is this piece's if the piece never completes."""
+        self._has_samples = False
         self._completed: Completed | None = None
 
-    def add_audio(self, size: int, now: float) -> None:
+    def read_audio(self, data: bytes, now: float) -> bytes:
+        """The samples that it completes. Raises ValueError if it is not what was asked for."""
         if self.first_audio_at is None:
             self.first_audio_at = now
-        self.received += size
+        self.received += len(data)
         self.in_doubt |= self._completed is not None and not self.is_counted
         self.in_doubt |= self._has_excess
+        samples = self.wav.read(data)
+        if samples and not self._has_samples and is_not_samples(samples):
+            raise ValueError
+        self._has_samples |= bool(samples)
+        return samples
 
     def complete(self, completed: Completed) -> None:
         # Before any audio, it may be a stray from the last piece, unless it says that there is none.

@@ -9,6 +9,7 @@ from ticketsvc.providers.kitta.wire import AudioFrame, Completed, Frame, Message
 class KittaV1:
     subprotocol = SUBPROTOCOL
     first_format = "pcm"
+    has_true_wav_lengths = True
 
     def start(self, voice: VoiceSettings, audio_format: str) -> Frame:
         return {"event": "start", "request": voice.as_request() | {"format": audio_format}}

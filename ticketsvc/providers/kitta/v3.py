@@ -13,6 +13,7 @@ from ticketsvc.providers.kitta.wire import AudioFrame, Completed, Frame, Message
 class KittaV3:
     subprotocol = "realtime.tts.msgpack.v3"
     first_format = "wav"  # it has refused pcm
+    has_true_wav_lengths = False
 
     def __init__(self) -> None:
         self._sequence = itertools.count(1)

@@ -60,6 +60,7 @@ class Wire(Protocol):
     subprotocol: str
     first_format: str
     """The audio format to ask for, unless the provider has refused it."""
+    has_true_wav_lengths: bool
 
     def start(self, voice: VoiceSettings, audio_format: str) -> Frame: ...
 
