@@ -203,7 +203,8 @@ class Scheduler:
     def _is_playing(self, listener: Listener, has_job: bool, now: float) -> bool:
         """One that has paused, or has had all of its text, needs no room."""
         runs_out_at = min(listener.runs_out_at, self._served_at.get(listener.share, now) + _ADMITTED_SECONDS)
-        return bool(listener.size_left or listener.is_open) and (has_job or now < runs_out_at + PAUSE_SECONDS)
+        pause = min(PAUSE_SECONDS, listener.runs_out_at - listener.began_at)  # no longer than the speech before it
+        return bool(listener.size_left or listener.is_open) and (has_job or now < runs_out_at + pause)
 
     def _assign(self, turns: list[Turn], now: float) -> Collection[Need]:
         """Returns those that have a lane, or one on its way."""
