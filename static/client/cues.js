@@ -30,7 +30,8 @@ export class Cue {
    */
   addWord({ start, end }, at, span) {
     const text = [...this.written].slice(...span).join("");
-    this.words.push({ word: { text, start, end }, at, span });
+    // A list's number is spoken, but is no part of the written text.
+    if (text) this.words.push({ word: { text, start, end }, at, span });
   }
 }
 

@@ -3,7 +3,7 @@ import { Speaker } from "../client/speaker.js";
 import { takeTurn } from "../client/turns.js";
 import { Labels } from "../languages/labels.js";
 import { inputOf, renderedArticleOf, required, voiceOf } from "./attributes.js";
-import { BaseElement } from "./base.js";
+import { BaseElement, DOUBLE_CLICK_MS } from "./base.js";
 import { Bookmark } from "./bookmark.js";
 import { buildView } from "./view.js";
 import { watchText, withAncestors } from "./watching.js";
@@ -14,7 +14,6 @@ import { watchText, withAncestors } from "./watching.js";
 
 const INPUT_ATTRIBUTES = ["text", "for", "markdown", "select", "skip"];
 const TICKET_ATTRIBUTES = ["text", "ticket-url", "csrf-token"];
-const DOUBLE_CLICK_MS = 500;
 /** A pointer that only crosses the button takes no ticket. */
 const HOVER_MS = 100;
 

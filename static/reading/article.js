@@ -1,10 +1,9 @@
 /** @import { Reading } from "./reading.js" */
+import { DOUBLE_CLICK_MS } from "../element/base.js";
 import { Marker } from "../marking/marker.js";
 
 const INTERACTIVE =
   "a[href], button, input, select, textarea, label, summary, audio, video, [role=button], [role=link], [contenteditable], tts-player, tts-speak";
-/** A click counts once no second press has followed it for this long. */
-const DOUBLE_CLICK_MS = 300;
 
 /**
  * @typedef {object} Owner

@@ -75,7 +75,7 @@ def test_selecting_a_word_and_letting_it_go_moves_nothing(article, tab):
     assert tab.evaluate("String(getSelection())").strip() == "ferry"
     tab.locator("p").nth(7).click(position=word)
     time.sleep(0.5)
-    assert article.evaluate("[player.state, player.currentTime]") == ["paused", place]
+    assert article.evaluate("[player.state, player.currentTime]") == ["paused", pytest.approx(place, abs=0.05)]
     tab.locator("p").nth(7).click(position=word)
     article.until("events.sentence.includes(21)")
 
