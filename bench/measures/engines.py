@@ -5,6 +5,7 @@ import random
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import httpx
@@ -41,7 +42,7 @@ def _ticketsvc(rig: Rig, provider: dict[str, str], **settings: Any) -> Server:
     return _started(rig, "ticketsvc", service, service.key)
 
 
-def _speech(text: str) -> dict[str, str]:
+def _speech(text: str) -> dict[str, Any]:
     return {"model": "speech", "input": text, "voice": "alloy", "response_format": "wav"}
 
 
@@ -84,9 +85,7 @@ async def litellm(rig: Rig) -> list[Row]:
     count = rig.size(100, quick=5)
 
     async def request(server: Server) -> None:
-        audio = await server.http.post(_SPEECH_PATH, server.key, _speech(text_lasting(3)))
-        rate = int.from_bytes(audio[24:28], "little")
-        require(abs(len(audio) / SAMPLE_BYTES / rate - 3) < 0.1, "The audio has the wrong length.")
+        await _download(server, text_lasting(3))
 
     async def added(server: Server) -> Cost:
         own = await timed(repeat(lambda: request(direct), each=count)) / count
@@ -103,6 +102,33 @@ async def litellm(rig: Rig) -> list[Row]:
         )
         for name, field, limit in (("Added wait", "elapsed", 0.333), ("CPU per request", "cpu", 0.5))
     ]
+
+
+async def kinds(rig: Rig) -> list[Row]:
+    """`POST /v1/audio/speech` for new prose as wav, through each kind of HTTP provider on a test server that answers at
+    once: ticketsvc's CPU for each second of the text. All but `openai` time their words. Speed 3
+    is beyond every provider's range, so that audio is stretched. A text lasts 5 s or a minute at speed 1."""
+    rows, chance, each = [], random.Random(0), Timing().seconds_per_char
+    for kind in "openai", "kokoro", "elevenlabs", "fish":
+        service = _ticketsvc(rig, rig.enter_context(VendorServer(kind, each)).settings, CACHE_MB=0)
+
+        async def cpu(speed: float, seconds: float, service: Server = service) -> float:
+            text = article(seconds, chance)
+            cost = await cost_of(service, _download(service, text, speed), 1)
+            return cost.cpu / (len(text) * each)
+
+        for seconds in 5, rig.size(60, quick=15):
+            stretched, usual = await alternate([3, 1], rig.size(7, quick=1), partial(cpu, seconds=seconds))
+            figures = Figure(stretched, "ms", "speed 3"), Figure(usual, "ms", "speed 1")
+            rows.append(Row(f"CPU per second of text, {kind}, {seconds} s", *figures))
+    return rows
+
+
+async def _download(server: Server, text: str, speed: float = 1) -> None:
+    """For a test server's speech, whose length is known. Pauses between sentences may add to it."""
+    audio = await server.http.post(_SPEECH_PATH, server.key, _speech(text) | {"speed": speed})
+    seconds = len(audio) / SAMPLE_BYTES / int.from_bytes(audio[24:28], "little")
+    require(0.95 < seconds * speed / (len(text) * Timing().seconds_per_char) < 1.2, "The audio has the wrong length.")
 
 
 async def piper(rig: Rig) -> list[Row]:
