@@ -1,16 +1,20 @@
 """What the database's size and kind cost."""
 
+import asyncio
+import itertools
 import time
 from collections.abc import Awaitable, Callable, Sequence
 
 from bench.listener import utter
 from bench.meters import Cost, cost_of
-from bench.report import Row, cost_rows
+from bench.report import Figure, Row, cost_rows
 from bench.rig import APP, Rig, Server
 from bench.rounds import alternate, repeat
 from bench.speech import INSTANT, new_text, require
 from tests.support.postgres import Postgres
 from ticketsvc.protocol.limits import TEST_VOICE
+from ticketsvc.store import budgets
+from ticketsvc.store.periods import Period
 from ticketsvc.store.schema import opened
 
 _CHARS = 20
@@ -34,6 +38,37 @@ async def large_ledger(rig: Rig) -> list[Row]:
         *await _compare(rig, "per app's usage query", [large, empty], labels, usage("", rows)),
         *await _compare(rig, "per subject's query", [large, empty], labels, usage("?subject=7", rows // _SUBJECTS)),
         *await _compare(rig, "per session", [large, empty], labels, _short_session),
+    ]
+
+
+async def plans(rig: Rig) -> list[Row]:
+    """On the database of `ledger`: the sessions of a subject who has spoken every day, with a subject's, an app's and
+    the service's monthly budgets, beside daily ones alone. Then the erasure of a subject who has a tenth of the rows,
+    beside one who has 200."""
+    rig.provider(INSTANT)
+    rows, limit = rig.size(1_000_000, quick=10_000), 10**9
+    urls = [f"sqlite:///{rig.folder() / 'large.db'}" for _ in range(2)]
+    for url in urls:
+        fill_ledger(url, rows)
+    with opened(urls[0]) as sql:
+        sql.write(budgets.set_for_app, APP, Period.MONTH, limit)
+        sql.change("UPDATE ledger SET subject = 'heavy' WHERE rowid % 10 = 0")
+    monthly, daily = rig.ticketsvc(database_url=urls[0], MONTHLY_CHARS=limit), rig.ticketsvc(database_url=urls[1])
+    subjects = itertools.cycle(range(_SUBJECTS))
+
+    async def speak(service: Server) -> None:
+        plan = {"monthly_chars": limit} if service is monthly else {}
+        await utter(service, new_text(_CHARS), subject=next(subjects), **plan)
+
+    async def erase(subject: str, label: str) -> Figure:
+        began_at = time.perf_counter()
+        reply = await asyncio.to_thread(monthly.process.request, "DELETE", f"/v1/subjects/{subject}")
+        require(reply.status_code == 204, f"The erasure got a {reply.status_code}.")
+        return Figure([time.perf_counter() - began_at], "ms", label)
+
+    return [
+        *await _compare(rig, "per session", [monthly, daily], ("monthly budgets", "daily only"), speak),
+        Row("Erasing a subject", await erase("heavy", f"{rows // 10:,} rows"), await erase("4000", "a usual one")),
     ]
 
 

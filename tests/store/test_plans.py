@@ -170,18 +170,24 @@ def test_revoking_an_app_ends_its_readings_a_batch_at_a_time(launch, monkeypatch
     assert [http.get(each["url"]).status_code for each in (*readings, others)] == [404] * 5 + [200]
 
 
+def test_nginx_with_no_headers_is_not_taken_for_one_listener():
+    scope = {"type": "http", "client": ("127.0.0.1", 1), "headers": [], "http_version": "1.0"}
+    assert listener_address(HTTPConnection(scope)) is None
+
+
 @pytest.mark.parametrize(
     ("peer", "headers", "listener"),
     [
         ("198.51.100.7", {"x-forwarded-for": "192.0.2.1"}, "198.51.100.7"),
         ("2001:db8::1", {}, "2001:db8::/64"),
-        ("10.0.0.2", {}, "10.0.0.2"),
+        ("10.0.0.2", {}, None),
+        ("127.0.0.1", {}, "127.0.0.1"),
         ("10.0.0.2", {"x-forwarded-for": "10.0.0.2"}, "10.0.0.2"),
         ("10.0.0.2", {"x-forwarded-for": "192.0.2.1, 198.51.100.7, 172.16.0.9"}, "198.51.100.7"),
         ("10.0.0.2", {"x-forwarded-for": "198.51.100.7:5001, 10.0.0.9:80"}, "198.51.100.7"),
         ("10.0.0.2", {"x-forwarded-for": "[2001:db8::1]:5001"}, "2001:db8::/64"),
         ("::ffff:10.0.0.2", {"x-real-ip": "198.51.100.7"}, "198.51.100.7"),
-        ("10.0.0.2", {"x-forwarded-proto": "https"}, None),
+        ("127.0.0.1", {"x-forwarded-proto": "https"}, None),
         (None, {}, None),
     ],
 )

@@ -34,12 +34,18 @@ def listener_address(connection: HTTPConnection) -> str | None:
         return _network_of(peer)
     reported = ",".join(headers.getlist("x-forwarded-for")) or headers.get("x-real-ip", "")
     hops = [_PORT.sub(r"\1\2", hop.strip()) for hop in reported.split(",")]
-    is_direct = hops[0] == peer if reported else not any(name in headers for name in _PROXY_HEADERS)
-    if peer and is_direct:
+    if peer and (hops[0] == peer if reported else _is_local_program(connection, peer)):
         return peer
     proxies.warn_once()
     listener = next((hop for hop in reversed(hops) if not proxies.is_private(hop)), hops[0])
     return _network_of(listener) if listener else None
+
+
+def _is_local_program(connection: HTTPConnection, peer: str) -> bool:
+    """Any other private peer may be a gateway or a balancer. nginx adds no header by default, but speaks HTTP/1.0."""
+    has_proxy_header = any(name in connection.headers for name in _PROXY_HEADERS)
+    is_loopback = peer == "::1" or peer.removeprefix("::ffff:").startswith("127.")
+    return is_loopback and not has_proxy_header and connection.scope.get("http_version") != "1.0"
 
 
 @functools.lru_cache(maxsize=4_096)
