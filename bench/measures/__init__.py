@@ -53,6 +53,7 @@ MEASURES: dict[str, Callable[[Rig], Awaitable[list[Row] | str]]] = {
     "segment-queue": growth.segment_queue,
     "listener-queue": growth.listener_queue,
     "ledger": storage.large_ledger,
+    "plans": storage.plans,
     "admin": admin.admin_page,
     "postgres": storage.postgres,
     "distant-database": distance.distant,
