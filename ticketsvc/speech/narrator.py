@@ -14,7 +14,7 @@ from ticketsvc.speech.narrated import NarratedSegment, NarratedWords
 from ticketsvc.speech.pauses import Pauses
 from ticketsvc.speech.playlist import LARGEST_READ, TICK_SECONDS, Playlist
 from ticketsvc.speech.sentence_feed import SentenceFeed
-from ticketsvc.text.pronunciations import Pronunciations
+from ticketsvc.text.pronunciations import NO_PRONUNCIATIONS, Pronunciations
 from ticketsvc.text.sentences import SENTENCE_PAUSE, Sentence
 
 _REPORTING_LEAD_SECONDS = 1  # enough to last until the next report
@@ -36,13 +36,13 @@ class Narrator:
         playlist: Playlist,
         narration: Narration,
         language: str | None,
-        pronunciations: Pronunciations | None = None,
+        pronunciations: Pronunciations = NO_PRONUNCIATIONS,
         pause_scale: float = 0,
     ) -> None:
         """`pause_scale` multiplies the pauses that the sentences want. With 0 the engine's own are left as they are."""
         self.playlist = playlist
         self.narration = narration
-        self._feed = SentenceFeed(narration, language, pronunciations or Pronunciations())
+        self._feed = SentenceFeed(narration, language, pronunciations)
         self._pause_scale = pause_scale
         self._pauses = Pauses()
         self._next_pause = 0.0

@@ -8,9 +8,9 @@ from ticketsvc.access.directory import Directory
 from ticketsvc.plumbing.paced import Paced
 from ticketsvc.store import pronunciations
 from ticketsvc.store.database import Database
-from ticketsvc.text.pronunciations import Entry, Pronunciations
+from ticketsvc.text.pronunciations import NO_PRONUNCIATIONS, Entry, Pronunciations
 
-_NO_LIST = (0, Pronunciations())
+_NO_LIST = (0, NO_PRONUNCIATIONS)
 # However often an app replaces its list, indexing it takes a small share of an instance's time.
 _LOAD_GAP_SECONDS = 0.2
 

@@ -95,6 +95,9 @@ class Pronunciations:
         return None
 
 
+NO_PRONUNCIATIONS = Pronunciations()
+
+
 def _spelling(token: str) -> str:
     """The same for all the ways of typing it."""
     if token.isspace():

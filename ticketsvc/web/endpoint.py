@@ -11,7 +11,7 @@ from ticketsvc.errors import Refusal
 from ticketsvc.plumbing.asgi import REQUEST_ID_HEADER, bearer_token, error_response, request_id
 from ticketsvc.runtime import Runtime
 from ticketsvc.telemetry import logs
-from ticketsvc.text.pronunciations import Pronunciations
+from ticketsvc.text.pronunciations import NO_PRONUNCIATIONS, Pronunciations
 from ticketsvc.web.addresses import client_address
 
 RUNTIME = "ticketsvc.runtime"
@@ -53,7 +53,7 @@ async def identify_app(runtime: Runtime, request: Request) -> Claims:
 
 async def pronunciations_for(runtime: Runtime, claims: Claims) -> Pronunciations:
     """A ticket's own text is spoken as its backend wrote it, and its budget is that text's length."""
-    return Pronunciations() if claims.text_digest else await runtime.pronunciations.of(claims.app)
+    return NO_PRONUNCIATIONS if claims.text_digest else await runtime.pronunciations.of(claims.app)
 
 
 def as_refusal(error: Exception, connection: HTTPConnection) -> Refusal:

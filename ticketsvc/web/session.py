@@ -13,7 +13,7 @@ from ticketsvc.billing.account import Account
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.protocol.limits import AUTH_SECONDS
 from ticketsvc.runtime import Runtime
-from ticketsvc.text.pronunciations import Pronunciations
+from ticketsvc.text.pronunciations import NO_PRONUNCIATIONS
 from ticketsvc.web.addresses import check_origin, client_address
 from ticketsvc.web.endpoint import as_refusal, identify, pronunciations_for, report
 
@@ -39,7 +39,7 @@ class Session(ABC):
         self._connection = connection
         self._loop = asyncio.get_running_loop()
         self._account: Account | None = None
-        self._pronunciations: Pronunciations | None = None
+        self._pronunciations = NO_PRONUNCIATIONS
         self._notices: deque[Event] = deque()
         """Events that need not wait for audio."""
         self._refusal: Refusal | None = None

@@ -19,7 +19,7 @@ _MOST_SECONDS_IN_HAND = USUAL_LOOK_AHEAD - 2
 class FishTurn:
     """Sentences are spoken just ahead of playback, so that an agent that is interrupted has paid for little."""
 
-    def __init__(self, playlist: Playlist, audio_format: AudioFormat, pronunciations: Pronunciations | None) -> None:
+    def __init__(self, playlist: Playlist, audio_format: AudioFormat, pronunciations: Pronunciations) -> None:
         self.playlist = playlist
         self.has_stopped = self.is_delivered = False
         self._claims = playlist.account.claims

@@ -34,7 +34,7 @@ class KittaSpeech:
         account: Account,
         voice: VoiceSettings,
         audio_format: AudioFormat,
-        pronunciations: Pronunciations | None,
+        pronunciations: Pronunciations,
         changed: asyncio.Event,
     ) -> None:
         voice = voice._replace(model_id=runtime.settings.voice_id(voice.model_id))
