@@ -119,7 +119,7 @@ class Rig(contextlib.ExitStack):
             "PROVIDER_KEY": next(self._spare_keys),
             "PROVIDER_WS_URL": self._provider.process.live_url,
         }
-        process = Process(self.folder(), [need("node", "nodejs"), BENCH / "relay.js"], port, env)
+        process = Process(self.folder(), [need("node"), BENCH / "relay.js"], port, env)
         return self._start(Server("Node", process, app_key, self._provider.timing, True))
 
     def nginx(self) -> Server:
@@ -127,7 +127,7 @@ class Rig(contextlib.ExitStack):
         template = jinja2.Template((BENCH / "nginx.conf").read_text())
         configuration = template.render(port=port, provider_port=self._provider.process.port, authority=self._authority)
         (folder / "nginx.conf").write_text(configuration)
-        process = Process(folder, [need("nginx", "nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"], port)
+        process = Process(folder, [need("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"], port)
         return self._start(Server("nginx", process, next(self._spare_keys), self._provider.timing, False))
 
     def _start(self, server: Server) -> Server:

@@ -66,7 +66,7 @@ async def play(groups: Mapping[Group, Sequence[Visit]]) -> Run[Group]:
     """Makes the visits of all the groups side by side."""
     plan = json.dumps([visit.as_fields() for visits in groups.values() for visit in visits])
     pipe = asyncio.subprocess.PIPE
-    node = await asyncio.create_subprocess_exec(need("node", "nodejs"), BENCH / "visits.js", stdin=pipe, stdout=pipe)
+    node = await asyncio.create_subprocess_exec(need("node"), BENCH / "visits.js", stdin=pipe, stdout=pipe)
     try:
         output, _ = await node.communicate(plan.encode())
     finally:

@@ -19,7 +19,7 @@ from ticketsvc.builtin.pattern import pattern_audio
 
 @pytest.fixture
 def node_packages():
-    need("node", "nodejs")
+    need("node")
     if not (ROOT / "node_modules").exists():
         pytest.skip("needs npm")
 

@@ -12,7 +12,7 @@ from bench.report import Figure, Row, Target, percentile
 from bench.rig import BENCH, Rig, Server
 from bench.rounds import alternate
 from bench.speech import PACED, require
-from tests.browser.chromium import OPTIONS, find_chromium
+from tests.browser.chromium import OPTIONS, need_chromium
 from tests.providers.vendors import PIPER_VOICE, service_on_piper
 from tests.support.processes import need
 from ticketsvc.protocol.limits import TEST_VOICE
@@ -99,7 +99,7 @@ class _Heard(NamedTuple):
 async def size_and_cpu(rig: Rig) -> str:
     """The npm package's modules as Vite bundles them, and their work in Node, as the best of five rounds. The player's
     time covers decoding and scheduling on a stand-in for Web Audio, and not the browser's rendering."""
-    command = [need("node", "nodejs"), BENCH / "page.js", *rig.size([], quick=["--quick"])]
+    command = [need("node"), BENCH / "page.js", *rig.size([], quick=["--quick"])]
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, timeout=300).stdout.strip()
 
 
@@ -155,8 +155,7 @@ async def word_marks(rig: Rig) -> list[Row]:
 async def _page_at(service_url: str) -> AsyncIterator[Page]:
     """A page of the service's origin, which has been clicked and so may make sound."""
     async with async_playwright() as playwright:
-        program = find_chromium(playwright)
-        require(program is not None, "This needs Chromium.")
+        program = need_chromium(playwright)
         async with await playwright.chromium.launch(executable_path=program, args=OPTIONS) as browser:
             page = await browser.new_page()
             await page.goto(f"{service_url}/healthz")

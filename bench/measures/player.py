@@ -11,8 +11,7 @@ from bench.report import Figure, Row, Target
 from bench.rig import Rig
 from bench.rounds import repeat
 from bench.speech import Timing, text_lasting
-from tests.browser.chromium import OPTIONS
-from tests.support.processes import need
+from tests.browser.chromium import OPTIONS, need_chromium
 from ticketsvc.protocol.limits import TEST_VOICE
 
 _SENTENCE_SECONDS = 5
@@ -65,7 +64,7 @@ async def first_sound(rig: Rig) -> list[Row]:
     service = rig.ticketsvc()
     waits = [each.wait for each in await repeat(lambda: utter(provider, text_lasting(0.2)), each=rounds)]
     async with async_playwright() as playwright:
-        program = need("chromium-headless-shell", "chromium-headless-shell")
+        program = need_chromium(playwright)
         options = [*OPTIONS, "--autoplay-policy=no-user-gesture-required"]
         browser = await playwright.chromium.launch(executable_path=program, args=options)
         page = await browser.new_page()

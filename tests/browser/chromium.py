@@ -32,12 +32,15 @@ def find_chromium(playwright):
     return next(filter(None, map(shutil.which, [*PROGRAMS, playwright.chromium.executable_path])), None)
 
 
+def need_chromium(playwright):
+    return find_chromium(playwright) or pytest.skip("needs Chromium")
+
+
 @contextlib.contextmanager
 def headless_chromium():
     """Playwright holds the thread's event loop, so no async test can run until this has ended."""
     with sync_playwright() as playwright:
-        program = find_chromium(playwright) or pytest.skip("needs Chromium")
-        browser = playwright.chromium.launch(executable_path=program, args=OPTIONS)
+        browser = playwright.chromium.launch(executable_path=need_chromium(playwright), args=OPTIONS)
         yield browser
         browser.close()
 

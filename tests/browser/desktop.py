@@ -26,7 +26,7 @@ def running(command, env, **options):
 @contextlib.contextmanager
 def desktop(folder):
     """The environment of a user whose home is `folder`, with a sound card that plays to nowhere."""
-    pulseaudio, sound = need("pulseaudio", "pulseaudio"), folder / "sound"
+    pulseaudio, sound = need("pulseaudio"), folder / "sound"
     env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
     env |= {"HOME": str(folder), "XDG_RUNTIME_DIR": str(folder), "PULSE_SERVER": f"unix:{sound}"}
     # Without norewinds, an idle null sink keeps a new sound waiting for up to 2 s.
@@ -39,7 +39,7 @@ def desktop(folder):
 @contextlib.contextmanager
 def screen(env):
     """The name of an X display that nobody sees."""
-    with running([need("Xvfb", "xvfb"), "-displayfd", "1", "-nolisten", "tcp"], env, stdout=subprocess.PIPE) as xvfb:
+    with running([need("Xvfb"), "-displayfd", "1", "-nolisten", "tcp"], env, stdout=subprocess.PIPE) as xvfb:
         yield f":{int(xvfb.stdout.readline())}"
 
 

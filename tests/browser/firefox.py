@@ -60,7 +60,7 @@ class FirefoxTab(DrivenTab):
 @contextlib.contextmanager
 def firefox(folder):
     """A tab that allows sound only after a click."""
-    program, address_file = need("firefox-esr", "firefox-esr"), folder / "WebDriverBiDiServer.json"
+    program, address_file = need("firefox-esr"), folder / "WebDriverBiDiServer.json"
     with desktop(folder) as env, dead_proxy() as proxy_port:
         ports = {f"network.proxy.{kind}_port": proxy_port for kind in ("http", "ssl")}
         lines = [f'user_pref("{name}", {json.dumps(value)});' for name, value in (PREFERENCES | ports).items()]

@@ -37,7 +37,7 @@ def install(tarball, folder, *others):
 @pytest.fixture(scope="module")
 def tarball(tmp_path_factory):
     folder = tmp_path_factory.mktemp("packed")
-    return folder / run(folder, need("npm", "npm"), "pack", "--silent", ROOT / "static").strip()
+    return folder / run(folder, need("npm"), "pack", "--silent", ROOT / "static").strip()
 
 
 @pytest.fixture(scope="module")

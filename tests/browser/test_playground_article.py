@@ -58,7 +58,7 @@ def test_the_embed_code_and_the_server_s_request_are_for_the_same_reading(tab, s
     until(tab, PLAYING)
     code = playground.code()
     env = environment() | {"APP_KEY": service.key, "no_proxy": "127.0.0.1"}
-    reply = subprocess.check_output([need("curl", "curl") and "sh"], input=code["On your server"], env=env, text=True)
+    reply = subprocess.check_output([need("curl") and "sh"], input=code["On your server"], env=env, text=True)
     link = re.search('<tts-player src="(.*?)"', code["In your page"])[1]
     assert http.get(link).json()["id"] in reply
     site.html, site.csp = code["In your page"], ""

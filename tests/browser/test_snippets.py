@@ -46,8 +46,8 @@ def save(metered, service, tmp_path):
             (tmp_path / name).write_text(code)
         return list(files)[-1]
 
-    need("node", "nodejs npm")
-    need("curl", "curl")
+    need("node")
+    need("curl")
     (tmp_path / "node_modules").symlink_to(ROOT / "node_modules")
     return save
 

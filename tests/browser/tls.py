@@ -30,5 +30,5 @@ def tls_proxy(folder, port, upstream):
     """The https address of `upstream`."""
     trustme.CA().issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
     (folder / "nginx.conf").write_text(CONFIGURATION.format(port=port, upstream=upstream))
-    with Process(folder, [need("nginx", "nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"], port):
+    with Process(folder, [need("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"], port):
         yield f"https://127.0.0.1:{port}"

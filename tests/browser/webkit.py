@@ -35,7 +35,7 @@ def _is_listening(port):
 @contextlib.contextmanager
 def webkit(folder):
     """A tab that allows sound only after a click, as Safari's do, and takes the tests' own certificates."""
-    program, port = need("WebKitWebDriver", "webkit2gtk-driver"), free_port()
+    program, port = need("WebKitWebDriver"), free_port()
     with desktop(folder) as env, screen(env) as display, dead_proxy() as proxy_port:
         options, proxy = WebKitGTKOptions(), f"127.0.0.1:{proxy_port}"
         options.accept_insecure_certs = True

@@ -25,7 +25,7 @@ def assert_is_speech(data, format="mp3"):
 def run_recipe(demo, folder, heading, language):
     command = {"sh": ["sh", "-e"], "python": [sys.executable], "js": ["node", "--input-type=module"]}[language]
     if language != "python":
-        need(*{"sh": ("curl", "curl"), "js": ("node", "nodejs npm")}[language])
+        need({"sh": "curl", "js": "node"}[language])
     (folder / "node_modules").symlink_to(ROOT / "node_modules")
     env = environment() | {"TTS_URL": demo.url, "TTS_KEY": demo.key, "no_proxy": "127.0.0.1"}
     recipe = code_block("recipes.md", heading, language)

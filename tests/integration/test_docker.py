@@ -39,7 +39,7 @@ def test_the_images_command_serves_on_postgresql_and_stops_in_order(tmp_path, pr
     service.command = json.loads(DOCKERFILE["CMD"].replace("0.0.0.0", "127.0.0.1"))
     service.env |= {"PORT": str(service.port), "PATH": build_image(tmp_path), "PYTHONPATH": ""}
     _, *database_check = SERVICES["database"]["healthcheck"]["test"]
-    subprocess.run([need(database_check[0], "postgresql"), *database_check[1:], f"--port={postgres.port}"], check=True)
+    subprocess.run([need(database_check[0]), *database_check[1:], f"--port={postgres.port}"], check=True)
     _, *check = (word.replace(":8000", f":{service.port}") for word in SERVICES["ticketsvc"]["healthcheck"]["test"])
     with service:
         subprocess.run(check, env=service.env | {"no_proxy": "*"}, check=True)

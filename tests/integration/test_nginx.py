@@ -32,7 +32,7 @@ http {
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    nginx, folder, port = need("nginx", "nginx"), tmp_path_factory.mktemp("nginx"), free_port()
+    nginx, folder, port = need("nginx"), tmp_path_factory.mktemp("nginx"), free_port()
     authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     authority.configure_trust(tls)
     certificate = authority.issue_cert("127.0.0.1")

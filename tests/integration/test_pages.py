@@ -23,7 +23,7 @@ FETCH = """async ([url, token, body]) => {
 def article_server(folder, service_url, key):
     port = free_port()
     env = environment() | {"TTS_URL": service_url, "TTS_KEY": key, "PORT": str(port)}
-    return Process(folder, [need("node", "nodejs"), ROOT / "examples/article/server.js"], port, env)
+    return Process(folder, [need("node"), ROOT / "examples/article/server.js"], port, env)
 
 
 def test_the_article_example_is_paid_for_once(demo, tab, tmp_path):

@@ -56,7 +56,7 @@ def test_an_article_is_played(site, tab):
 
 
 def test_a_request_in_openais_shape_gives_audio(service, tmp_path):
-    need("curl", "curl")
+    need("curl")
     block = code_block(README, "Point an existing tool at it", "sh")
     script = adapted(block, {"http://127.0.0.1:8000": service.url, "tsk_...": service.key})
     subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=environment(), check=True, capture_output=True)

@@ -10,6 +10,6 @@ from tests.support.processes import need
 
 @pytest.mark.parametrize("file", sorted(Path(__file__).parent.glob("*.test.js")), ids=lambda file: file.name)
 def test_in_node(file):
-    node = need("node", "nodejs npm")
+    node = need("node")
     done = subprocess.run([node, "--test", file], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -18,7 +18,7 @@ def run(service, folder, *command):
 
 
 def test_an_article_is_published_and_listed(service, tmp_path):
-    need("curl", "curl")
+    need("curl")
     reading, page = (
         json.loads(run(service, tmp_path, "sh", "-ec", code_block("readings.md", heading, "sh")))
         for heading in ("Publish an article", "See what is heard")

@@ -45,7 +45,7 @@ def test_a_restore_brings_back_everything_and_what_was_revoked_since(launch, pos
 
 
 def test_audio_in_a_bucket_is_restored_and_not_paid_for_again(launch, tmp_path):
-    need("aws", "awscli")
+    need("aws")
     with S3Server(tmp_path) as s3, s3.in_environment():
         s3.make_bucket("speech")
         os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_CONFIG_FILE=os.devnull, NO_PROXY="127.0.0.1")

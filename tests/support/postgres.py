@@ -15,7 +15,7 @@ from tests.support.processes import Process, free_port, need
 class Postgres:
     def __init__(self, folder):
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
-        self._pg_ctl = debian[-1] if debian else need("pg_ctl", "postgresql")
+        self._pg_ctl = debian[-1] if debian else need("pg_ctl")
         self._log_file = Path(folder) / "postgres.log"
         self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
         self._names = itertools.count()
@@ -67,5 +67,5 @@ class Pooler(Process):
             f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
             f"auth_type = trust\nauth_file = {folder}/users.txt\npool_mode = transaction\ndefault_pool_size = 2\n"
         )
-        program = shutil.which("pgbouncer", path="/usr/sbin") or need("pgbouncer", "pgbouncer")
+        program = shutil.which("pgbouncer", path="/usr/sbin") or need("pgbouncer")
         super().__init__(folder, [program, *(["--user", "nobody"] if os.geteuid() == 0 else []), settings], port)

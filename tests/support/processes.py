@@ -33,7 +33,7 @@ def free_port():
             return probe.getsockname()[1]
 
 
-def need(program, package):
+def need(program):
     """The program's path. Skips the test if it is missing."""
     return shutil.which(program) or pytest.skip(f"needs {program}")
 
