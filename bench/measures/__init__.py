@@ -42,6 +42,7 @@ MEASURES: dict[str, Callable[[Rig], Awaitable[list[Row] | str]]] = {
     "studio": engines.studio,
     "litellm": engines.litellm,
     "piper": engines.piper,
+    "kinds": engines.kinds,
     "voices": http_routes.voices,
     "reading-cost": readings.cost,
     "reading-first-audio": readings.first_audio,
