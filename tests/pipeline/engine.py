@@ -80,6 +80,8 @@ class Server(Biller):
     times_words: bool = False
     limit: int = 5
     share_spoken: float = 1
+    is_cut: bool = False
+    """Whether a reply that stops short breaks off, or ends in order."""
     traits: Traits = Traits(sample_rate=SAMPLE_RATE)  # noqa: RUF009
     fault: object = None
     """The Ending of every request, or HANG."""
@@ -108,6 +110,9 @@ class Server(Biller):
                     yield Sound(frame, SAMPLE_RATE)
         if not self.streams:
             yield Sound(samples_of(request.text), SAMPLE_RATE)
+        if self.share_spoken < 1 and self.is_cut:
+            yield LOST
+            return
         if self.times_words:
             yield Words(words_of(request.text))
         yield Ending(None, Billed.YES, len(request.text))

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.pipeline.engine import HANG, LOST, UNREACHABLE, Biller, Server
+from tests.pipeline.engine import BYTES_PER_SECOND, HANG, LOST, UNREACHABLE, Biller, Server, samples_of
 from tests.pipeline.kitta import Kitta
 from tests.pipeline.world import VOICE, article, sentence, simulate
 from ticketsvc.errors import Code
@@ -169,3 +169,20 @@ def test_neither_bare_punctuation_nor_made_up_voices_pause_a_voice_that_works():
         return (await world.flushes(sentence(2))).error
 
     assert simulate(scenario, provider) is None
+
+
+def test_a_piece_that_breaks_off_is_said_again_by_the_stand_in_and_paid_for_once():
+    home, spare, text = Server(share_spoken=0.5, is_cut=True), Server(times_words=True), sentence(6)
+    heard = samples_of(text[: len(text) // 2])
+
+    async def scenario(world):
+        person = await world.flushes(text, voice=NARRATOR, subject="ada", max_chars=len(text))
+        await world.settled()
+        assert paid_by(world, "ada") == len(text)
+        home.share_spoken = 1
+        return person, await world.flushes(text, voice=NARRATOR, subject="ada")
+
+    person, again = with_stand_in(scenario, home, spare)
+    assert (person.error, voices(person), person.audio) == (None, ["home/a|spare/b"], heard + samples_of(text))
+    assert (person.words[0].start, person.words[0].at) == (0, pytest.approx(len(heard) / BYTES_PER_SECOND))
+    assert (voices(again), again.ends[0].cached) == (["home/a"], False)

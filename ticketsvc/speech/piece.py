@@ -33,14 +33,20 @@ class Segment:
         before = self.text[max(0, start - _NEIGHBOUR_CHARS) : start] or self.previous_text[-_NEIGHBOUR_CHARS:]
         return before, self.text[end : end + _NEIGHBOUR_CHARS] or self.next_text[:_NEIGHBOUR_CHARS]
 
-    def note_read(self, piece: "Piece") -> None:
+    def note_heard(self, piece: "Piece") -> None:
+        """For a piece whose audio has all been read, whole or not."""
         recording = piece.recording
         self.seconds += recording.seconds_of(recording.size)
         if recording.size or not self.voices:
             self.voices[piece.voice.name] = None
+
+    def note_spoken(self, piece: "Piece") -> None:
+        """For one that was whole."""
+        self.note_heard(piece)
         if piece.reservation:
+            units = piece.recording.units
             self.paid_from = piece.reservation
-            self.units = None if self.units is None or recording.units is None else self.units + recording.units
+            self.units = None if self.units is None or units is None else self.units + units
 
     def release(self) -> None:
         """Gives back what is reserved for the text that is not yet in pieces."""

@@ -89,19 +89,24 @@ class PieceQueue:
                 continue
             if isinstance(outcome, Unpaid) and not piece.reservation:  # another listener was to pay for it
                 self._begin_again(index)
-            elif isinstance(outcome, Failed) and self._may_stand_in(piece, outcome):
-                self._voice.replace(piece.voice)
-                if self.uncut:
-                    self.uncut[0].release()
-                self._begin_again(index)
+            elif isinstance(outcome, Failed) and outcome.allows_stand_in and self._voice.has_stand_in(piece.voice):
+                self._hand_to_stand_in(index)
             elif outcome.refusal:
                 self.failure = outcome.refusal
                 self.drop(index + (piece.offset < piece.recording.size), is_owed=True)
                 return
 
-    def _may_stand_in(self, piece: Piece, outcome: Failed) -> bool:
-        """No word is said twice, so a piece whose audio has begun to be read has no stand-in."""
-        return outcome.allows_stand_in and not piece.offset and self._voice.has_stand_in(piece.voice)
+    def _hand_to_stand_in(self, index: int) -> None:
+        """A piece that was cut while being heard is read up to the cut, and then said again from its start."""
+        piece = self.pieces[index]
+        if 0 < piece.offset < piece.recording.size:
+            return
+        self._voice.replace(piece.voice)
+        if piece.offset:
+            piece.segment.note_heard(piece)
+        if self.uncut:
+            self.uncut[0].release()
+        self._begin_again(index)
 
     def _begin_again(self, index: int) -> None:
         old = self.pieces[index]

@@ -214,7 +214,7 @@ class Playlist:
                 return Samples(segment.index, data, recording.sample_rate)
             if not isinstance(recording.outcome, Spoken):
                 return None
-            segment.note_read(self._pieces.pop(0))
+            segment.note_spoken(self._pieces.pop(0))
             if piece.start + len(piece.text) == len(segment.text):
                 return self._end_segment(segment)
         return None
