@@ -277,7 +277,10 @@ async def test_version_3_against_frames_written_by_hand(behind):
                     case {"event": "text", "text": text}:
                         await send("input_ack", inReplyTo=frame["eventId"])
                     case {"event": "flush", "segmentId": segment}:
-                        stream = wav_header(44_100, size=4) + text.encode("utf-16-le")
+                        samples = text.encode("utf-16-le")
+                        stream = wav_header(44_100, size=4) + samples  # its sizes may mean nothing
+                        if text == "Two.":
+                            stream = wav_header(44_100, size=len(samples)) + samples + b"LIST\4\0\0\0INFO"
                         await send("usage", quotaRemaining=987_654)
                         if text == "Three.":
                             await send("error", code="hiccup", retryable=True, terminal=False)
