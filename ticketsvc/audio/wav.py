@@ -14,6 +14,7 @@ _FLOAT_BYTES = 4
 _UNKNOWN_LENGTH = 0xFFFFFFFF
 _TRUE_LENGTHS = range(1, 2_000_000_000)  # a server that streams writes nothing, or the most that it can
 _CHUNK_NAME = re.compile(rb"[\w ]{4}")
+_TRAILING_CHUNKS = (b"LIST", b"id3 ", b"ID3 ", b"C2PA", b"JUNK", b"RIFF")
 _HEADER_LIMIT = 64 * 1024
 _PADDING_LIMIT = 512
 RATES = range(4_000, 384_001)
@@ -37,8 +38,9 @@ class WavReader:
     """
 
     def __init__(self, *, obeys_length: bool = True) -> None:
+        """Without `obeys_length`, the samples end at that length only if a known kind of chunk begins there."""
         self.sample_rate: int | None = None
-        self._true_lengths = _TRUE_LENGTHS if obeys_length else ()
+        self._obeys_length = obeys_length
         self._held = bytearray()
         self._step = self._read_start
         """Takes what it can from `_held`. It gives None if it needs more, or else any samples."""
@@ -54,7 +56,7 @@ class WavReader:
 
     def finish(self) -> None:
         """Raises ValueError if the stream has ended too soon."""
-        if self._step == self._read_samples and self._left:
+        if self._step == self._read_samples and self._left and self._obeys_length:
             raise ValueError("The wav is shorter than its header says.")
         if self._header_size:
             raise ValueError("The wav ends in its header.")
@@ -81,7 +83,7 @@ class WavReader:
             if self.sample_rate is None:
                 raise ValueError("The wav header has no format.")
             self._data_size, self._header_size = size, 0
-            self._step, self._left = self._read_samples, size if size in self._true_lengths else None
+            self._step, self._left = self._read_samples, size if size in _TRUE_LENGTHS else None
         else:
             size = _RIFF.size - _CHUNK.size if name == b"RIFF" else size + size % 2  # chunks have an even length
             if name in (b"RIFF", b"fmt ") or self._header_size:
@@ -114,6 +116,12 @@ class WavReader:
     def _read_samples(self) -> bytes | None:
         width = _FLOAT_BYTES if self._is_float else SAMPLE_BYTES
         if self._left is not None and self._left < width:
+            following = bytes(self._held[:4])
+            if not (self._obeys_length or following in _TRAILING_CHUNKS):
+                if any(name.startswith(following) for name in _TRAILING_CHUNKS):
+                    return None
+                self._left = None
+                return b""
             self._step, self._left = self._skip, self._left + self._data_size % 2
             return b""
         size = len(self._held) if self._left is None else min(len(self._held), self._left)

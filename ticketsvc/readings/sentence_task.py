@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator
 
 from ticketsvc.billing.account import Account
-from ticketsvc.errors import Refusal
+from ticketsvc.errors import Code, Refusal
 from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.protocol.words import Word
 from ticketsvc.readings import mp3
@@ -65,7 +65,7 @@ class SentenceTask:
             self._playlist.cancel()
 
     async def speak(self, synthesizer: Synthesizer, account: Account, voices: str) -> str:
-        """Gets its chunks from the provider. Returns the full name of the voice that ended it."""
+        """Gets its chunks from the provider. Returns the full name of the voice that spoke."""
         reading, sentences = self.request.contents.reading, self.request.contents.sentences
         voice = VoiceSettings(voices, speed=reading.speed, language=reading.language)
         share = None if reading.subject else self.request.asker  # a subject has one share for everything
@@ -93,7 +93,9 @@ class SentenceTask:
                     self.add(event.data)
                 elif isinstance(event, TimedWords):
                     self.words += event.words
-        return event.voice.rpartition("|")[2]
+        if "|" in event.voice:  # two voices, and perhaps some words twice, are not worth storing
+            raise Refusal(Code.PROVIDER_UNAVAILABLE, "The speech provider failed in this sentence. Try again.")
+        return event.voice
 
     def add(self, chunk: bytes) -> None:
         if chunk:
