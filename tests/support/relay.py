@@ -122,8 +122,9 @@ async def until(condition, seconds=15):
 
 
 async def close_sockets():
-    """Call this at the end of a test that leaves sessions open."""
-    while open_sockets:
-        socket = open_sockets.pop()
+    """Call this at the end of a test that leaves sessions open. Those of an earlier test's loop can't be closed."""
+    own = [socket for socket in open_sockets if socket.loop is asyncio.get_running_loop()]
+    open_sockets[:] = [socket for socket in open_sockets if socket.loop is not asyncio.get_running_loop()]
+    for socket in own:
         socket.transport.abort()
         await socket.wait_closed()
