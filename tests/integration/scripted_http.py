@@ -1,8 +1,9 @@
 """A provider's HTTP side that answers as a test tells it to, for what the built-in provider never does."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.support.loopback import LoopbackServer
 
 AUDIO = {"Content-Type": "audio/pcm"}
 
@@ -32,22 +33,13 @@ def hang_up(handler):
     """Reads the request and says nothing."""
 
 
-class ScriptedHttp(ThreadingHTTPServer):
+class ScriptedHttp(LoopbackServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.script, self.requests = [], []
 
     def play(self, *answers):
         self.script, self.requests = list(answers), []
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):

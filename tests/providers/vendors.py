@@ -11,15 +11,15 @@ import json
 import math
 import re
 import struct
-import threading
 import time
 from array import array
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 import msgpack
 
+from tests.support.loopback import LoopbackServer
 from tests.support.processes import Service
 
 VENDOR_KEY = "canary-vendor-key-4c1e"
@@ -62,7 +62,7 @@ def _encoded(samples):
     return base64.b64encode(samples).decode()
 
 
-class VendorServer(ThreadingHTTPServer):
+class VendorServer(LoopbackServer):
     """`kind` is `openai`, `kokoro`, `elevenlabs` or `fish`. All but the first time their words.
 
     `script` holds what becomes of the next syntheses: a Reply, or a function that changes the usual one.
@@ -72,19 +72,10 @@ class VendorServer(ThreadingHTTPServer):
     request_queue_size = 128
 
     def __init__(self, kind="elevenlabs", seconds_per_char=0.05, hertz=440, delay=0, port=0):
-        super().__init__(("127.0.0.1", port), _Handler)
+        super().__init__(_Handler, port)
         self.kind, self.seconds_per_char, self.hertz, self.delay = kind, seconds_per_char, hertz, delay
-        self.url = f"http://127.0.0.1:{self.server_port}"
         self.script, self.requests, self.is_down = collections.deque(), [], False
         self.voices = [VOICE, OTHER_VOICE]
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     @property
     def syntheses(self):
