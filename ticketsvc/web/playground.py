@@ -20,8 +20,9 @@ from ticketsvc.runtime import Runtime
 from ticketsvc.text.script import INPUT_CHARS, MARKUPS, sentences_of
 from ticketsvc.web import readings, tickets
 from ticketsvc.web.addresses import base_url, client_address, origin_of
-from ticketsvc.web.endpoint import Endpoint, identify_app
+from ticketsvc.web.endpoint import identify_app
 from ticketsvc.web.html import html_page
+from ticketsvc.web.routing import route
 from ticketsvc.web.samples import BOUND_SAMPLES, SAMPLES
 
 _SESSION_SECONDS = 600
@@ -46,7 +47,7 @@ def routes(settings: Settings) -> list[Route]:
             ("POST", "/playground/tickets", anonymous_ticket),
             ("POST", "/playground/readings", anonymous_reading),
         ]
-    return [Route(path, Endpoint(handler), methods=[method]) for method, path, handler in table]
+    return [route(method, path, handler) for method, path, handler in table]
 
 
 async def page(runtime: Runtime, request: Request) -> Response:

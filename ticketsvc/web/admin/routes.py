@@ -16,15 +16,15 @@ from ticketsvc.protocol.fields import Fields
 from ticketsvc.runtime import Runtime
 from ticketsvc.web.addresses import client_address
 from ticketsvc.web.admin import actions, figures, live, pronunciations
-from ticketsvc.web.endpoint import Endpoint
 from ticketsvc.web.html import html_page
+from ticketsvc.web.routing import route
 
 Handler = Callable[[Runtime, Fields], Awaitable[object]]
 
 
 def admin_routes() -> list[Route]:
     return [
-        Route("/admin", Endpoint(admin_page), methods=["GET"]),
+        route("GET", "/admin", admin_page),
         Route("/admin/", RedirectResponse("../admin"), methods=["GET"]),
         _guarded("GET", "spending", figures.spending),
         _guarded("GET", "subjects", figures.subjects),
@@ -39,7 +39,7 @@ def admin_routes() -> list[Route]:
         _guarded("POST", "erase-subject", actions.erase_subject),
         _guarded("POST", "delete-reading", actions.delete_reading),
         _guarded("POST", "change-pronunciation", pronunciations.change),
-        Route("/admin/say", Endpoint(say), methods=["POST"]),
+        route("POST", "/admin/say", say),
     ]
 
 
@@ -59,7 +59,7 @@ def _guarded(method: str, name: str, handler: Handler) -> Route:
         fields = await read_fields(request) if method == "POST" else Fields(request.query_params)
         return json_response(await handler(runtime, fields))
 
-    return Route(f"/admin/{name}", Endpoint(answer), methods=[method])
+    return route(method, f"/admin/{name}", answer)
 
 
 def _check_token(runtime: Runtime, request: Request) -> None:
