@@ -11,15 +11,27 @@ _PRIVATE_NETWORKS = [ipaddress.ip_network(each) for each in _PRIVATE_RANGES]
 
 @functools.lru_cache(maxsize=4_096)
 def is_private(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
+    address = _address_of(host)
+    if address is None:
         return False
-    address = getattr(address, "ipv4_mapped", None) or address
     return address.is_loopback or address.is_link_local or any(address in network for network in _PRIVATE_NETWORKS)
+
+
+@functools.lru_cache(maxsize=4_096)
+def is_loopback(host: str) -> bool:
+    address = _address_of(host)
+    return address is not None and address.is_loopback
 
 
 @functools.cache
 def warn_once() -> None:
     advice = "There seems to be a private proxy. Have it send X-Forwarded-For, and add it to TRUSTED_PROXIES."
     logs.warning("untrusted_proxy", advice=advice)
+
+
+def _address_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address

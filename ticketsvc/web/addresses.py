@@ -44,8 +44,7 @@ def listener_address(connection: HTTPConnection) -> str | None:
 def _is_local_program(connection: HTTPConnection, peer: str) -> bool:
     """Any other private peer may be a gateway or a balancer. nginx adds no header by default, but speaks HTTP/1.0."""
     has_proxy_header = any(name in connection.headers for name in _PROXY_HEADERS)
-    is_loopback = peer == "::1" or peer.removeprefix("::ffff:").startswith("127.")
-    return is_loopback and not has_proxy_header and connection.scope.get("http_version") != "1.0"
+    return proxies.is_loopback(peer) and not has_proxy_header and connection.scope.get("http_version") != "1.0"
 
 
 @functools.lru_cache(maxsize=4_096)
