@@ -137,11 +137,14 @@ class Recorder:
         contents, said = task.request.contents, task.sentence.said
         reading, voices = contents.reading, self._voice_names.from_stored(contents.reading.voice)
         attempt = no_news = Attempt(0, reading.error)
+        recorded = 0
         renewing = asyncio.create_task(self._renew(hold, task))
         try:
             if reading.kept_bytes > contents.estimated_size:  # it was let in by the estimate, so it must ask for more
                 await self._database.read(readings_room.decide, reading.grown_by(0, 1), Room(0, self._clip_store.room))
             speaker = await task.speak(self._synthesizer, account, voices)
+            if recorded := account.cost:  # before the audio, so that a reading is never ready and short of its cost
+                await self._record(contents, no_news._replace(paid=recorded))
             audio = b"".join(task.chunks)
             clip = await self._clip_store.put(hold, audio, words.pack(task.words, said), reading.subject is None)
             more_kept_bytes = clip.size - mp3.likely_size(said, reading.speed) if reading.keep else 0
@@ -153,8 +156,8 @@ class Recorder:
             raise
         finally:
             renewing.cancel()
-            if (attempt := attempt._replace(paid=account.cost)) != no_news:
-                await asyncio.wait([self.tasks.spawn(self._record_attempt(contents, attempt))], timeout=WAIT_SECONDS)
+            if (attempt := attempt._replace(paid=account.cost - recorded)) != no_news:
+                await self._record(contents, attempt)
 
     def _reordered(self, voices: str, speaker: str) -> str | None:
         """A stand-in that has spoken goes first from then on, so that the voice doesn't change back and forth."""
@@ -162,6 +165,10 @@ class Recorder:
         if speaker not in stand_ins:
             return None
         return self._voice_names.to_stored("|".join(dict.fromkeys([speaker, first, *stand_ins])))
+
+    async def _record(self, contents: Contents, attempt: Attempt) -> None:
+        """The write goes on even if this wait ends."""
+        await asyncio.wait([self.tasks.spawn(self._record_attempt(contents, attempt))], timeout=WAIT_SECONDS)
 
     async def _record_attempt(self, contents: Contents, attempt: Attempt) -> None:
         """It isn't tried again, since a write whose answer was lost would then count twice."""
