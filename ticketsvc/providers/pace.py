@@ -12,6 +12,8 @@ READING_PIECE = 15.0
 """The usual length of a piece in continuous reading."""
 USABLE_SHARE = 0.85
 """Of the lanes' time. The rest goes to short first pieces."""
+TELLING_LENGTH = 1.0
+"""A shorter piece's time is mostly that of any request, and one hiccup would pass for a slow provider."""
 _SPREAD_TO_TRUST = 2.0  # the variance of lengths, in seconds squared, at which a measured slope gets half the weight
 _TOTALS_KEPT_SECONDS = 300
 
@@ -59,6 +61,7 @@ class PaceMeter:
         self.pace = guess
         self._likely_slope = guess.wait_per_second
         self._waits: deque[tuple[float, float]] = deque(maxlen=12)
+        self._streaming_sum = self._weight_sum = 0.0
 
     def expect_wait_per_second(self, seconds: float) -> None:
         self._likely_slope = seconds
@@ -76,10 +79,12 @@ class PaceMeter:
         self.pace = self.pace._replace(delay=mean_wait - slope * mean_length, wait_per_second=slope)
 
     def note_streaming(self, length: float, seconds: float) -> None:
-        pace = self.pace
-        weight = _weight(length) if pace.is_measured else 1
-        streaming = (1 - weight) * pace.streaming_per_second + weight * seconds / length
-        self.pace = pace._replace(streaming_per_second=streaming, is_measured=True)
+        """Keeps a weighted mean, in which the first piece too counts only by its length."""
+        weight = _weight(length)
+        self._streaming_sum += weight * (seconds / length - self._streaming_sum)
+        self._weight_sum += weight * (1 - self._weight_sum)
+        streaming = self._streaming_sum / max(self._weight_sum, _weight(TELLING_LENGTH))
+        self.pace = self.pace._replace(streaming_per_second=streaming, is_measured=True)
 
 
 class Total(NamedTuple):
