@@ -1,11 +1,14 @@
 """The wav reader."""
 
+import io
 import struct
 
+import av
 import pytest
 
 from tests.support.sound import cut, tone
 from ticketsvc.audio import wav
+from ticketsvc.audio.filters import frame_of
 
 
 def riff_chunk(name, body):
@@ -26,11 +29,25 @@ def test_the_reader_gives_whole_samples_however_the_stream_is_cut(header, size):
     assert reader.sample_rate == (24_000 if header else None)
 
 
+@pytest.mark.parametrize("layout", ["mono", "stereo"])
+@pytest.mark.parametrize("codec", ["pcm_u8", "pcm_s16le", "pcm_s24le", "pcm_s32le", "pcm_f32le", "pcm_f64le"])
+def test_any_pcm_that_ffmpeg_writes_becomes_mono_16_bit(codec, layout):
+    samples, file, reader = tone(0.05, 24_000), io.BytesIO(), wav.WavReader()
+    with av.open(file, "w", "wav") as container:
+        stream = container.add_stream(codec, 24_000, layout=layout)
+        container.mux(stream.encode(frame_of(samples, 24_000)) + stream.encode(None))
+    read = b"".join(map(reader.read, cut(file.getvalue(), 101)))
+    reader.finish()
+    gain = 0.5**0.5 if layout == "stereo" else 1  # with which FFmpeg spread it over two channels
+    expected = [gain * sample for sample in memoryview(samples).cast("h")]
+    assert memoryview(read).cast("h").tolist() == pytest.approx(expected, abs=256 if codec == "pcm_u8" else 2)
+
+
 @pytest.mark.parametrize(
     ("header", "cause"),
     [
-        (PLAIN[:22] + b"\2" + PLAIN[23:], "2 channels"),
-        (PLAIN[:34] + b"\x08" + PLAIN[35:], "8 bits"),
+        (PLAIN[:22] + b"\0" + PLAIN[23:], "0 channels"),
+        (PLAIN[:34] + b"\x04" + PLAIN[35:], "4 bits"),
         (PLAIN[:20] + b"\3" + PLAIN[21:], "encoding 3"),
         (wav.header(0), "at 0 Hz"),
         (wav.header(400_000), "at 400,000 Hz"),
@@ -39,7 +56,7 @@ def test_the_reader_gives_whole_samples_however_the_stream_is_cut(header, size):
         (PLAIN[:12] + b"LIST\xff\xff\xff\x7f", "too long"),
     ],
 )
-def test_the_reader_refuses_what_is_not_mono_16_bit(header, cause):
+def test_the_reader_refuses_a_header_that_it_cannot_use(header, cause):
     with pytest.raises(ValueError, match=cause):
         wav.WavReader().read(header)
 

@@ -29,5 +29,5 @@ class Stretcher:
         if self._filters is None:
             from ticketsvc.audio.filters import Filters  # av is slow to import
 
-            self._filters = Filters(self._chain, sample_rate, sample_rate)
+            self._filters = Filters(self._chain, sample_rate)
         return self._filters.write(samples, sample_rate)

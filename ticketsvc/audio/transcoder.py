@@ -11,7 +11,7 @@ class Transcoder:
     def __init__(self, audio_format: AudioFormat, input_rate: int) -> None:
         self._writer = writer_for(audio_format, input_rate)
         self.sample_rate = self._writer.sample_rate
-        self._filters = Filters([("volume", f"{audio_format.gain_db:f}dB")], input_rate, self.sample_rate)
+        self._filters = Filters([("volume", f"{audio_format.gain_db:f}dB")], self.sample_rate)
 
     def write(self, samples: bytes, sample_rate: int) -> bytes:
         return self._writer.write(self._filters.write(samples, sample_rate))

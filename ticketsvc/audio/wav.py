@@ -2,6 +2,7 @@
 
 import re
 import struct
+from collections.abc import Callable
 
 from ticketsvc.audio.formats import SAMPLE_BYTES
 
@@ -10,7 +11,14 @@ _CHUNK = struct.Struct("<4sI")
 _FORMAT = struct.Struct("<HHIIHH")  # encoding, channels, samples a second, bytes a second, bytes a sample, bits
 _REAL_ENCODING = slice(24, 26)  # in an extensible format
 _PCM, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
-_FLOAT_BYTES = 4
+_CODECS = {  # FFmpeg's, by encoding and bits
+    (_PCM, 8): "pcm_u8",
+    (_PCM, 16): "pcm_s16le",
+    (_PCM, 24): "pcm_s24le",
+    (_PCM, 32): "pcm_s32le",
+    (_FLOAT, 32): "pcm_f32le",
+    (_FLOAT, 64): "pcm_f64le",
+}
 _UNKNOWN_LENGTH = 0xFFFFFFFF
 _TRUE_LENGTHS = range(1, 2_000_000_000)  # a server that streams writes nothing, or the most that it can
 _CHUNK_NAME = re.compile(rb"[\w ]{4}")
@@ -31,7 +39,7 @@ def header(sample_rate: int) -> bytes:
 
 
 class WavReader:
-    """Gives the mono 16-bit samples of one wav stream, however it is cut.
+    """Gives the samples of one wav stream as mono 16-bit, however it is cut.
 
     It obeys the length that the header gives for the samples, if that is a true one. Other chunks are skipped, and
     another wav may follow. A stream that doesn't begin with RIFF is taken for bare samples, with no `sample_rate`.
@@ -47,7 +55,9 @@ class WavReader:
         self._left: int | None = None
         """Of the chunk that is being read, if that is known."""
         self._data_size = self._header_size = 0
-        self._is_float = False
+        self._width = SAMPLE_BYTES
+        """Of one sample in all the channels."""
+        self._convert: Callable[[bytes], bytes] = bytes
 
     def read(self, part: bytes) -> bytes:
         """The whole samples that `part` completes. Raises ValueError for what it can't read."""
@@ -104,17 +114,21 @@ class WavReader:
         encoding, channels, rate, _, _, bits = _FORMAT.unpack_from(chunk)
         if encoding == _EXTENSIBLE:
             encoding = int.from_bytes(chunk[_REAL_ENCODING], "little") or _PCM
-        if (encoding, bits) not in ((_PCM, 16), (_FLOAT, 32)) or channels != 1 or rate not in RATES:
+        if (encoding, bits) not in _CODECS or channels not in (1, 2) or rate not in RATES:
             raise ValueError(
-                f"The wav is not mono 16-bit or float pcm at {RATES[0]:,} to {RATES[-1]:,} Hz: "
+                f"The wav is not mono or stereo pcm at {RATES[0]:,} to {RATES[-1]:,} Hz: "
                 f"it has encoding {encoding}, {channels} channels and {bits} bits at {rate:,} Hz."
             )
         if self.sample_rate not in (None, rate):
             raise ValueError("The wav changes its sample rate.")
-        self.sample_rate, self._is_float = rate, encoding == _FLOAT
+        self.sample_rate, self._width, self._convert = rate, channels * bits // 8, bytes
+        if (channels, bits) != (1, 16):
+            from ticketsvc.audio.filters import PcmConverter  # av is slow to import
+
+            self._convert = PcmConverter(_CODECS[encoding, bits], channels, rate).convert
 
     def _read_samples(self) -> bytes | None:
-        width = _FLOAT_BYTES if self._is_float else SAMPLE_BYTES
+        width = self._width
         if self._left is not None and self._left < width:
             following = bytes(self._held[:4])
             if not (self._obeys_length or following in _TRAILING_CHUNKS):
@@ -127,8 +141,7 @@ class WavReader:
         size = len(self._held) if self._left is None else min(len(self._held), self._left)
         if size < width:
             return None
-        samples = self._take(size - size % width)
-        return _from_floats(samples) if self._is_float else samples
+        return self._convert(self._take(size - size % width))
 
     def _skip(self) -> bytes | None:
         self._take(min(len(self._held), self._left or 0))
@@ -143,13 +156,3 @@ class WavReader:
         if self._left is not None:
             self._left -= size
         return taken
-
-
-def _from_floats(floats: bytes) -> bytes:
-    import av  # it takes a while, which start-up needn't spend
-
-    frame = av.AudioFrame("flt", "mono", len(floats) // _FLOAT_BYTES)
-    frame.planes[0].update(floats)
-    frame.sample_rate = RATES[0]  # any will do, since it is kept
-    [converted] = av.AudioResampler("s16").resample(frame)
-    return bytes(converted.planes[0])[: converted.samples * SAMPLE_BYTES]

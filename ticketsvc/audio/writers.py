@@ -8,6 +8,7 @@ from typing import Protocol
 import av
 
 from ticketsvc.audio import wav
+from ticketsvc.audio.filters import frame_of
 from ticketsvc.audio.formats import SAMPLE_BYTES, AudioFormat
 from ticketsvc.audio.ogg import OggStream
 
@@ -20,13 +21,6 @@ class FileWriter(Protocol):
     def write(self, samples: bytes) -> bytes: ...
 
     def finish(self) -> bytes: ...
-
-
-def frame_of(samples: bytes, sample_rate: int) -> av.AudioFrame:
-    frame = av.AudioFrame(format="s16", layout="mono", samples=len(samples) // SAMPLE_BYTES)
-    frame.sample_rate = sample_rate
-    frame.planes[0].update(samples)
-    return frame
 
 
 def writer_for(audio_format: AudioFormat, input_rate: int) -> FileWriter:
