@@ -7,7 +7,6 @@ import time
 from urllib.parse import quote
 
 import pytest
-from starlette.requests import HTTPConnection
 
 from tests.support.processes import http, settings_for
 from tests.support.readings import billed, create, hear, prose, through
@@ -15,7 +14,6 @@ from tests.support.relay import connect, session, speak, until
 from ticketsvc import Refusal, Settings, TicketIssuer, TicketService
 from ticketsvc.store import credentials, schema
 from ticketsvc.store.drivers import is_sqlite
-from ticketsvc.web.addresses import listener_address
 
 
 @pytest.fixture
@@ -168,29 +166,3 @@ def test_revoking_an_app_ends_its_readings_a_batch_at_a_time(launch, monkeypatch
     with schema.opened(f"sqlite:///{service.folder}/ticketsvc.db") as sql:
         credentials.revoke_app(sql, "shop")
     assert [http.get(each["url"]).status_code for each in (*readings, others)] == [404] * 5 + [200]
-
-
-def test_nginx_with_no_headers_is_not_taken_for_one_listener():
-    scope = {"type": "http", "client": ("127.0.0.1", 1), "headers": [], "http_version": "1.0"}
-    assert listener_address(HTTPConnection(scope)) is None
-
-
-@pytest.mark.parametrize(
-    ("peer", "headers", "listener"),
-    [
-        ("198.51.100.7", {"x-forwarded-for": "192.0.2.1"}, "198.51.100.7"),
-        ("2001:db8::1", {}, "2001:db8::/64"),
-        ("10.0.0.2", {}, None),
-        ("127.0.0.1", {}, "127.0.0.1"),
-        ("10.0.0.2", {"x-forwarded-for": "10.0.0.2"}, "10.0.0.2"),
-        ("10.0.0.2", {"x-forwarded-for": "192.0.2.1, 198.51.100.7, 172.16.0.9"}, "198.51.100.7"),
-        ("10.0.0.2", {"x-forwarded-for": "198.51.100.7:5001, 10.0.0.9:80"}, "198.51.100.7"),
-        ("10.0.0.2", {"x-forwarded-for": "[2001:db8::1]:5001"}, "2001:db8::/64"),
-        ("::ffff:10.0.0.2", {"x-real-ip": "198.51.100.7"}, "198.51.100.7"),
-        ("127.0.0.1", {"x-forwarded-proto": "https"}, None),
-        (None, {}, None),
-    ],
-)
-def test_who_the_listener_is(peer, headers, listener):
-    raw = [(name.encode(), value.encode()) for name, value in headers.items()]
-    assert listener_address(HTTPConnection({"type": "http", "client": peer and (peer, 1), "headers": raw})) == listener

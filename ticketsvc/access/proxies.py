@@ -11,15 +11,14 @@ _PRIVATE_NETWORKS = [ipaddress.ip_network(each) for each in _PRIVATE_RANGES]
 
 @functools.lru_cache(maxsize=4_096)
 def is_private(host: str) -> bool:
-    address = _address_of(host)
+    address = parse_address(host)
     if address is None:
         return False
     return address.is_loopback or address.is_link_local or any(address in network for network in _PRIVATE_NETWORKS)
 
 
-@functools.lru_cache(maxsize=4_096)
 def is_loopback(host: str) -> bool:
-    address = _address_of(host)
+    address = parse_address(host)
     return address is not None and address.is_loopback
 
 
@@ -29,7 +28,8 @@ def warn_once() -> None:
     logs.warning("untrusted_proxy", advice=advice)
 
 
-def _address_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+@functools.lru_cache(maxsize=4_096)
+def parse_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

@@ -14,7 +14,8 @@ from ticketsvc.errors import Code, Refusal, invalid
 from ticketsvc.protocol.origins import normal_origin
 
 _HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::[0-9]{1,5})?", re.ASCII)
-_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-host", "x-forwarded-proto")
+_LOOPBACK_HOST = re.compile(r"(?:https?://)?(?:localhost|127\.[0-9.]+|0\.0\.0\.0|\[::1\])(?![\w.-])", re.IGNORECASE)
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto")
 _PORT = re.compile(r"^(?:\[(.*)\]|([0-9.]+))(?::[0-9]+)?$")  # some proxies write 192.0.2.1:5001, or [2001:db8::1]:5001
 
 
@@ -23,28 +24,43 @@ def client_address(connection: HTTPConnection) -> str:
     return _network_of(client[0]) if client else ""
 
 
-def listener_address(connection: HTTPConnection) -> str | None:
+def listener_address(connection: HTTPConnection, public_url: str | None) -> str | None:
     """Whose LISTENER_DAILY_CHARS a request spends, or None if that can't be known.
 
     Behind a private proxy that is not in TRUSTED_PROXIES, everyone would be one listener, and the budget would stop the
-    whole site. There the listener is the last public address that the proxy reports, which no client can choose.
+    whole site. There the listener is the one that the proxy reports.
     """
-    headers, peer = connection.headers, connection.client.host if connection.client else ""
+    peer = connection.client.host if connection.client else ""
     if peer and not proxies.is_private(peer):
         return _network_of(peer)
-    reported = ",".join(headers.getlist("x-forwarded-for")) or headers.get("x-real-ip", "")
-    hops = [_PORT.sub(r"\1\2", hop.strip()) for hop in reported.split(",")]
-    if peer and (hops[0] == peer if reported else _is_local_program(connection, peer)):
+    listener = _reported(connection, "x-forwarded-for")
+    if not listener and (real_ip := _reported(connection, "x-real-ip")):
+        # Such a proxy passes on a client's own X-Forwarded-For, which must not spend the budget of whom it names.
+        listener = f"X-Real-IP {real_ip}"
+    if not listener and _is_local_program(connection, peer, public_url):
         return peer
-    proxies.warn_once()
-    listener = next((hop for hop in reversed(hops) if not proxies.is_private(hop)), hops[0])
-    return _network_of(listener) if listener else None
+    if listener != _network_of(peer):  # for a trusted proxy, the peer is already the one that it reports
+        proxies.warn_once()
+    return listener
 
 
-def _is_local_program(connection: HTTPConnection, peer: str) -> bool:
-    """Any other private peer may be a gateway or a balancer. nginx adds no header by default, but speaks HTTP/1.0."""
-    has_proxy_header = any(name in connection.headers for name in _PROXY_HEADERS)
-    return proxies.is_loopback(peer) and not has_proxy_header and connection.scope.get("http_version") != "1.0"
+def _reported(connection: HTTPConnection, header: str) -> str | None:
+    """The last public address in a header. A client can only put others before the one that a proxy adds."""
+    hops = [_PORT.sub(r"\1\2", hop.strip()) for line in connection.headers.getlist(header) for hop in line.split(",")]
+    addresses = list(filter(proxies.parse_address, hops))
+    public = (each for each in reversed(addresses) if not proxies.is_private(each))
+    return _network_of(next(public, addresses[0])) if addresses else None
+
+
+def _is_local_program(connection: HTTPConnection, peer: str, public_url: str | None) -> bool:
+    """Any other private peer may be a gateway or a balancer.
+
+    A proxy on loopback may add no header. It then shows by nginx's HTTP/1.0, or by links that lead to another host.
+    """
+    headers, is_http_1_0 = connection.headers, connection.scope.get("http_version") == "1.0"
+    has_proxy_sign = is_http_1_0 or any(name in headers for name in _PROXY_HEADERS)
+    has_local_links = _LOOPBACK_HOST.match(public_url or headers.get("host", "localhost"))
+    return proxies.is_loopback(peer) and bool(has_local_links) and not has_proxy_sign
 
 
 @functools.lru_cache(maxsize=4_096)

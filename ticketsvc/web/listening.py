@@ -166,7 +166,8 @@ async def _follow_link(runtime: Runtime, request: Request) -> AudioRequest:
     link, contents = await runtime.readings.follow_link(request.path_params["link"])
     if request.query_params.get("version", contents.reading.version) != contents.reading.version:
         raise replaced()
-    return AudioRequest(contents, link.expires_at, client_address(request), listener_address(request))
+    listener = listener_address(request, runtime.settings.public_url)
+    return AudioRequest(contents, link.expires_at, client_address(request), listener)
 
 
 def _pinned_to_version(request: Request, version: str) -> Response | None:
