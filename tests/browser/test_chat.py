@@ -169,8 +169,7 @@ def test_the_guide_works_as_it_is_written(provider, tab, tmp_path):
     server = code_block("chat.md", "Give out tickets", "python")
     (tmp_path / "app.py").write_text(server)
     (tmp_path / "index.html").write_text(code_block("chat.md", "Speak the answer", "html"))
-    aliases = re.search(r"VOICE_ALIASES=(\S+)", code_block("chat.md", "Run it", "sh"))[1]
-    with Host(tmp_path, provider, "--app-dir", tmp_path, "app:app", VOICE_ALIASES=aliases) as host:
+    with Host(tmp_path, provider, "--app-dir", tmp_path, "app:app") as host:
         tab.goto(host.root)
         expect(tab.locator("#left")).to_have_text("1,200 left")
         tab.get_by_role("button", name="Ask").click()

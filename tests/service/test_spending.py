@@ -105,7 +105,7 @@ def test_each_alert_comes_once_across_instances(launch, database_url):
 
 
 def test_the_example_rules_name_real_metrics():
-    [group] = yaml.safe_load(code_block("admin.md", "Alerts", "yaml"))["groups"]
+    [group] = yaml.safe_load(code_block("monitoring.md", "Alerts", "yaml"))["groups"]
     named = {name for rule in group["rules"] for name in re.findall(r"(ticketsvc_\w+?)(?:_total)?\b", rule["expr"])}
     assert set() < named <= {metric.name for metric in Metrics().registry.collect()}
 

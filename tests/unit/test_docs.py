@@ -11,7 +11,7 @@ from ticketsvc.errors import MAPPINGS
 from ticketsvc.telemetry.metrics import Metrics
 from ticketsvc.web.provider_metrics import ProviderMetrics
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), ROOT / "examples/README.md"]
 
 
 def row_naming(page, name):
@@ -37,10 +37,10 @@ def test_every_error_is_listed_as_it_is_sent():
 def test_every_metric_is_listed():
     metrics = [*Metrics().registry.collect(), *ProviderMetrics([]).collect()]
     names = [metric.name for metric in metrics if metric.name.startswith("ticketsvc_")]
-    assert [name for name in names if not row_naming("configuration.md", name.removeprefix("ticketsvc_"))] == []
+    assert [name for name in names if not row_naming("monitoring.md", name.removeprefix("ticketsvc_"))] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
