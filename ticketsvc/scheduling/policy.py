@@ -63,7 +63,7 @@ class Policy:
         to_spare = due.at - self._now - 1.3 * pace.wait(turn.length) - 0.1
         wait_for_lane = pace.hold(FIRST_PIECE)
         if not due.follows:
-            return Urgency.NOW if to_spare < 1 + 2 * wait_for_lane else Urgency.AHEAD
+            return Urgency.NOW if to_spare < 1 + 1.5 * wait_for_lane else Urgency.AHEAD
         # A listener alone overlaps at the last moment, so that a cancel wastes little. Others may be in its way.
         if to_spare > (max(longest_hold, 0.4 * wait_for_lane) if self._listeners > 1 else 0):
             return Urgency.EARLY
