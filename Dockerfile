@@ -4,7 +4,7 @@ COPY . .
 # To include Piper, name its voices: --build-arg PIPER_VOICES=en_US-ljspeech-medium
 ARG PIPER_VOICES=""
 ENV TICKETSVC_PIPER_VOICES=$PIPER_VOICES HF_HOME=/app/voices
-RUN pip install --no-cache-dir ".[postgres${PIPER_VOICES:+,neural}]"
+RUN pip install --no-cache-dir ".[postgres,s3${PIPER_VOICES:+,neural}]"
 RUN [ -z "$PIPER_VOICES" ] || python -m ticketsvc.piper "$PIPER_VOICES"
 USER nobody
 ENV PORT=8000
