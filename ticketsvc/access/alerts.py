@@ -15,7 +15,7 @@ from ticketsvc.telemetry import logs
 from ticketsvc.telemetry.metrics import Metrics
 
 LOW_SHARE = 0.8
-_POLL_SECONDS = 1
+_POLL_SECONDS = 3
 
 
 class Level(StrEnum):

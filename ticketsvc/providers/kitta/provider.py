@@ -12,7 +12,7 @@ from ticketsvc.providers.keys import ProviderKey, provider_keys
 from ticketsvc.providers.kitta.connection import Connection, State
 from ticketsvc.providers.kitta.endpoint import RealtimeEndpoint
 from ticketsvc.providers.kitta.overflow import Overflow
-from ticketsvc.providers.kitta.placement import Placement
+from ticketsvc.providers.kitta.placement import Placement, Plan
 from ticketsvc.providers.kitta.pool import Pool
 from ticketsvc.providers.kitta.routes import Route, Routes, needs_http
 from ticketsvc.providers.kitta.warming import Warming
@@ -175,7 +175,8 @@ class KittaProvider:
 
     def _assign_connections(self, needs: list[Need], now: float) -> dict[Need, Lane | None]:
         pool = self._pool
-        plan = Placement(now, pool).plan(needs, self._warming.requested())
+        warm_ups = self._warming.requested()
+        plan = Placement(now, pool).plan(needs, warm_ups) if needs or warm_ups else Plan()
         wanted = len(self._free_at) + sum(need.urgency is not Urgency.EARLY for need in needs)
         lanes = {need: self._lane_on(each, need, now) if each else None for need, each in plan.connections.items()}
         for connection, voice in plan.replacements:
@@ -190,7 +191,9 @@ class KittaProvider:
             del self._free_at[connection]
             connection.release()
 
+        pace = self._pool.group.pace
         connection.take()
+        connection.batching.begin_piece(need.deadline, pace.is_measured * pace.streaming_per_second * need.length)
         self._warming.used(need.use.voice)
-        self._free_at[connection] = now + self._pool.group.pace.hold(need.length)
+        self._free_at[connection] = now + pace.hold(need.length)
         return self._pool.group.lane(need, connection.key, connection.speak, release)
