@@ -29,7 +29,7 @@ def spend(sql, characters, when=NOON, limits=(DAILY,), payer=ADA, voice="kitta/v
 
 
 def by_day(sql, subject="ada"):
-    return [(day["characters"], day["units"]) for day in reports.usage(sql, "shop", subject, EVER)["days"]]
+    return [(day["characters"], day["units"]) for day in sql.read(reports.usage, "shop", subject, EVER)["days"]]
 
 
 def test_a_refund_goes_to_the_day_of_its_reservation_and_only_once(sql):
@@ -81,7 +81,7 @@ def test_months_leave_no_day_out_and_share_none(date, renews_on):
 def test_units_are_reported_by_provider(sql):
     for voice, charge in ("kitta/a", Charge(10, 5)), ("piper/amy", Charge(30, 30)), ("fish/b", Charge().plus(8, None)):
         sql.write(ledger.revise, spend(sql, 40, voice=voice), charge)
-    usage, [top] = reports.usage(sql, "shop", None, EVER), reports.top_subjects(sql, *EVER, None, 5)
+    usage, [top] = sql.read(reports.usage, "shop", None, EVER), sql.read(reports.top_subjects, *EVER, None, 5)
     units = {"kitta": 5, "piper": 30, "fish": 0}
     assert (usage["characters"], usage["units_by_provider"], len(usage["days"])) == (48, units, 1)
     assert top == ("ada", "shop", 48, 35, 3, units)
@@ -93,7 +93,10 @@ def test_savings_that_are_sent_twice_count_once(sql):
     (savings := Savings(NOON)).add(NOON, ADA, 10, Saving.CACHE)
     for _ in range(2):
         sql.write(ledger.add_savings, savings)
-    assert (reports.usage(sql, "shop", "ada", EVER)["cached"], reports.savings(sql, EVER.first)["cache"]) == (1, 10)
+    assert (sql.read(reports.usage, "shop", "ada", EVER)["cached"], sql.read(reports.savings, EVER.first)["cache"]) == (
+        1,
+        10,
+    )
 
 
 def test_no_late_write_brings_an_erased_subject_back(sql):
@@ -108,7 +111,7 @@ def test_no_late_write_brings_an_erased_subject_back(sql):
     with pytest.raises(Refusal, match="erased"):
         spend(sql, 10)
     assert "ada" not in str([sql.rows(f"SELECT * FROM {table}") for table in ("ledger", "daily_totals", "revocations")])
-    assert (by_day(sql, None), reports.usage(sql, "shop", None, EVER)["cached"]) == ([(44, 4)], 1)
+    assert (by_day(sql, None), sql.read(reports.usage, "shop", None, EVER)["cached"]) == ([(44, 4)], 1)
     spend(sql, 100, payer=ADA._replace(revision=sql.read(changes.since, 0).revision))
 
 

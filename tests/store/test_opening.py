@@ -10,7 +10,7 @@ import pytest
 from ticketsvc.errors import SetupError
 from ticketsvc.store import credentials, schema
 from ticketsvc.store.database import Database
-from ticketsvc.store.drivers import WriteLock, connect
+from ticketsvc.store.drivers import WriteLock, connect, flush_sqlite_log
 
 
 def test_instances_that_start_together_migrate_once(database_url):
@@ -80,10 +80,10 @@ def test_a_sqlite_file_gives_back_the_space_and_the_words_that_are_deleted(tmp_p
     with schema.opened(f"sqlite:///{path}") as sql:
         for number in range(10):
             sql.change("INSERT INTO apps (name) VALUES (?)", f"{number} canary" * 50_000)
-        sql.flush_log()
+        sql.read(flush_sqlite_log)
         assert path.stat().st_size > 3_000_000
         sql.change("DELETE FROM apps")
-        sql.flush_log()
+        sql.read(flush_sqlite_log)
         on_disk = b"".join(file.read_bytes() for file in tmp_path.iterdir())
     assert len(on_disk) < 500_000
     assert b"canary" not in on_disk

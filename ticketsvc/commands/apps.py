@@ -10,6 +10,7 @@ from ticketsvc.config.settings import database_url_from_env, parse_setting
 from ticketsvc.errors import SetupError
 from ticketsvc.protocol.limits import PLAYGROUND_APP
 from ticketsvc.store import budgets, credentials, reports, schema
+from ticketsvc.store.drivers import Sql
 from ticketsvc.store.periods import Period, day_of
 
 
@@ -42,7 +43,7 @@ def set_budget(arguments: Namespace) -> None:
     if not given:
         raise SetupError("Give --daily-chars, --monthly-chars or both.")
     with schema.opened(database_url_from_env(arguments.env_file)) as sql:
-        known = reports.app_names(sql)
+        known = sql.read(reports.app_names)
         for period, budget in given.items():
             sql.write(budgets.set_for_app, app, period, budget)
             print(f"The {period.adjective} budget of {app} is now {shown_budget(budget)}.")
@@ -52,10 +53,8 @@ def set_budget(arguments: Namespace) -> None:
 
 def show(arguments: Namespace) -> None:
     with schema.opened(database_url_from_env(arguments.env_file)) as sql:
-        days, months = (
-            reports.with_idle_apps(sql, sql.read(reports.standings, day_of(sql.now), period)[1:]) for period in Period
-        )
-        keys = Counter(key.app for key in credentials.active_keys(sql))
+        days, months = (_standings(sql, period) for period in Period)
+        keys = Counter(key.app for key in sql.read(credentials.active_keys))
     if not days:
         warn_of_no("apps")
     print_table(
@@ -65,6 +64,13 @@ def show(arguments: Namespace) -> None:
             for day, month in zip(days, months, strict=False)
         ),
     )
+
+
+def _standings(sql: Sql, period: Period) -> list[reports.Standing]:
+    """Of every app, even an embedded one that has yet to speak in the period."""
+    _, *apps = sql.read(reports.standings, day_of(sql.now), period)
+    idle = sql.read(reports.app_names) - {standing.app for standing in apps}
+    return sorted([*apps, *(reports.Standing(app, None, 0) for app in idle)])
 
 
 def _daily_cells(standing: reports.Standing) -> tuple[object, ...]:

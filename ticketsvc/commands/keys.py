@@ -23,7 +23,7 @@ def create(arguments: Namespace) -> None:
 
 def show(arguments: Namespace) -> None:
     with schema.opened(database_url_from_env(arguments.env_file)) as sql:
-        keys, daily_budgets = credentials.all_keys(sql), sql.read(budgets.of_apps, Period.DAY)
+        keys, daily_budgets = sql.read(credentials.all_keys), sql.read(budgets.of_apps, Period.DAY)
     if not keys:
         warn_of_no("keys")
     print_table(
@@ -46,10 +46,10 @@ def revoke(arguments: Namespace) -> None:
     with schema.opened(database_url_from_env(arguments.env_file)) as sql:
         named = [
             key
-            for key in credentials.all_keys(sql)
+            for key in sql.read(credentials.all_keys)
             if target in (key.app, key.id) or key.digest == credentials.key_digest(target)
         ]
-        is_app = target in reports.app_names(sql)
+        is_app = target in sql.read(reports.app_names)
         if not (named or is_app):
             raise SetupError("No app or key has that name or id. `ticketsvc apps list` and `keys list` show them.")
         for key in named:

@@ -20,11 +20,11 @@ def usage(arguments: Namespace) -> None:
     if arguments.top is not None and not 1 <= arguments.top <= 1_000_000:
         raise SetupError("--top must be from 1 to 1,000,000.")
     with schema.opened(database_url_from_env(arguments.env_file)) as sql:
-        known = reports.app_names(sql)
+        known = sql.read(reports.app_names)
         if arguments.top:
-            spenders = reports.top_subjects(sql, *days, arguments.app, arguments.top)
+            spenders = sql.read(reports.top_subjects, *days, arguments.app, arguments.top)
         else:
-            report = reports.usage(sql, arguments.app, arguments.subject, days)
+            report = sql.read(reports.usage, arguments.app, arguments.subject, days)
     if not known:
         warn_of_no("apps")
     elif arguments.app and arguments.app not in known:

@@ -150,7 +150,7 @@ class Catalog:
         """Of one app's readings, or of all."""
         one_more = query._replace(limit=query.limit + 1)
         async with self._listing.setdefault(app, asyncio.Lock()):  # all apps' reports share one connection
-            found = await self._database.report(lambda sql: sql.read(readings.page, app, one_more))
+            found = await self._database.report(readings.page, app, one_more)
         last = found[query.limit - 1] if len(found) > query.limit else None
         cursor = last and f"{getattr(last, SORTS[query.sort])}-{last.id}"
         return ListPage(await self._summaries(found[: query.limit]) if found else [], cursor)

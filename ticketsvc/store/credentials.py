@@ -59,13 +59,14 @@ def revoke_key(batch: Batch, key_id: str) -> Later[bool]:
     return lambda: changed() == 1
 
 
-def all_keys(sql: Sql) -> list[AppKey]:
-    rows = sql.rows(f"SELECT {', '.join(AppKey._fields)} FROM app_keys ORDER BY app, created_at")
-    return [AppKey(*row) for row in rows]
+def all_keys(batch: Batch) -> Later[list[AppKey]]:
+    rows = batch.rows(f"SELECT {', '.join(AppKey._fields)} FROM app_keys ORDER BY app, created_at")
+    return lambda: [AppKey(*row) for row in rows()]
 
 
-def active_keys(sql: Sql) -> list[AppKey]:
-    return [key for key in all_keys(sql) if not key.revoked_at]
+def active_keys(batch: Batch) -> Later[list[AppKey]]:
+    keys = all_keys(batch)
+    return lambda: [key for key in keys() if not key.revoked_at]
 
 
 def revoke(batch: Batch, app: str, kind: Revocable, target: str) -> Later[int]:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from ticketsvc.store.drivers import Clock, WriteLock, is_sqlite
-from ticketsvc.store.workers import WAIT_SECONDS, DatabaseOverloaded, DatabaseUnavailable, Reporter, Worker
+from ticketsvc.store.workers import WAIT_SECONDS, DatabaseOverloaded, DatabaseUnavailable, Worker
 
 __all__ = ["WAIT_SECONDS", "Database", "DatabaseOverloaded", "DatabaseUnavailable", "Worker", "until_stored"]
 
@@ -20,17 +20,19 @@ class Database:
     def __init__(self, url: str) -> None:
         clock = Clock()
         self.now = clock.now
-        self.write = Worker(url, clock, WriteLock.MAIN, 1 if is_sqlite(url) else _POSTGRES_WRITERS)
+        self.is_sqlite = is_sqlite(url)
+        self.write = Worker(url, clock, WriteLock.MAIN, 1 if self.is_sqlite else _POSTGRES_WRITERS)
         self.read = Worker(url, clock)
-        self.write_audio = self.write if is_sqlite(url) else Worker(url, clock, WriteLock.AUDIO)
+        self.write_audio = self.write if self.is_sqlite else Worker(url, clock, WriteLock.AUDIO)
         self.read_audio = Worker(url, clock)
-        self.report = Reporter(url, clock)
+        self.report = Worker(url, clock)
+        """For reads that may be slow."""
         self.news = Worker(url, clock)
         """For polls that learn of revocations. Nothing that a client can multiply may use it."""
 
     async def close(self) -> None:
-        workers = {self.write, self.read, self.write_audio, self.read_audio, self.news}
-        await asyncio.gather(self.report.close(), *(worker.close() for worker in workers))
+        workers = {self.write, self.read, self.write_audio, self.read_audio, self.report, self.news}
+        await asyncio.gather(*(worker.close() for worker in workers))
 
 
 async def until_stored(write: Callable[[], Awaitable[T]]) -> T:

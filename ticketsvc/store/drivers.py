@@ -50,8 +50,6 @@ class Sql(ABC):
 
     outage: type[Exception]
     """What is raised when the database is at fault, and not a statement."""
-    size_query: str
-    """Gives the database's size in bytes."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
@@ -73,9 +71,6 @@ class Sql(ABC):
 
     def analyze(self, tables: str) -> None:  # noqa: B027
         """Gathers statistics on tables that were filled at once, if the database plans its queries by them."""
-
-    def flush_log(self) -> None:  # noqa: B027
-        """Removes deleted rows from the disk, if the database would do so only while it is busy."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -111,7 +106,6 @@ class Sql(ABC):
 
 class _Sqlite(Sql):
     outage = sqlite3.OperationalError
-    size_query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 
     def __init__(self, path: str, clock: Clock) -> None:
         super().__init__(clock)
@@ -134,8 +128,13 @@ class _Sqlite(Sql):
             settings[name] = value
             return value
 
+        def database_size(name: str) -> Any:
+            return self.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+
         self._connection.create_function("set_config", 3, set_config)
         self._connection.create_function("current_setting", 1, settings.get)
+        self._connection.create_function("pg_database_size", 1, database_size)
+        self._connection.create_function("current_database", 0, lambda: "main")
 
     def _execute_when_free(self, statement: str, seconds: float) -> None:
         deadline = time.monotonic() + seconds
@@ -160,13 +159,7 @@ class _Sqlite(Sql):
         if not self.value("PRAGMA auto_vacuum"):
             self._connection.execute("PRAGMA auto_vacuum = FULL")
             self._execute_when_free("VACUUM", float("inf"))  # the setting takes hold only in a file that is rewritten
-            self.flush_log()
-
-    def flush_log(self) -> None:
-        # Writers wait while this waits for a reader, so it doesn't.
-        self._connection.executescript(
-            f"PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {LOCK_SECONDS * 1000}"
-        )
+            self.read(flush_sqlite_log)
 
     def close(self) -> None:
         self._connection.close()
@@ -176,8 +169,6 @@ class _Sqlite(Sql):
 
 
 class _Postgres(Sql):
-    size_query = "SELECT pg_database_size(current_database())"
-
     def __init__(self, url: str, clock: Clock) -> None:
         super().__init__(clock)
         try:
@@ -257,6 +248,13 @@ def _for_libpq(url: str) -> str:
             raise ValueError(f'PostgreSQL has no parameter "{unknown[1]}"; take it out of the URL') from None
         raise ValueError("the URL is malformed; percent-encode any special character in it") from None
     return url
+
+
+def flush_sqlite_log(batch: Batch) -> Later[object]:
+    """Removes deleted rows from the disk, which SQLite does by itself only while it is busy."""
+    batch.rows("PRAGMA busy_timeout = 0")  # writers wait while this waits for a reader, so it doesn't
+    batch.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    return batch.rows(f"PRAGMA busy_timeout = {LOCK_SECONDS * 1000}")
 
 
 def is_sqlite(url: str) -> bool:

@@ -6,6 +6,7 @@ import contextlib
 from ticketsvc.store import credentials, ledger
 from ticketsvc.store.batch import Batch, Later
 from ticketsvc.store.database import Database, DatabaseUnavailable
+from ticketsvc.store.drivers import flush_sqlite_log
 
 _BATCH = 500
 _PRUNE_SECONDS = 300
@@ -25,5 +26,6 @@ async def maintain(database: Database, ledger_days: int) -> None:
                 await asyncio.sleep(0.05)
         for _ in range(_PRUNE_SECONDS // _FLUSH_SECONDS):
             await asyncio.sleep(_FLUSH_SECONDS)
-            with contextlib.suppress(DatabaseUnavailable):
-                await database.report(lambda sql: sql.flush_log())
+            if database.is_sqlite:
+                with contextlib.suppress(DatabaseUnavailable):
+                    await database.report(flush_sqlite_log)

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from ticketsvc.protocol.limits import PLAYGROUND_APP
 from ticketsvc.store import budgets
 from ticketsvc.store.batch import Batch, Later, Row, placeholders
-from ticketsvc.store.drivers import Sql
-from ticketsvc.store.ledger import FIGURES
+from ticketsvc.store.ledger import FIGURES, Saving
 from ticketsvc.store.periods import DAY_SECONDS, DayRange, Period, day_of, range_around
 
 SERVICE = "*"
@@ -49,13 +48,13 @@ def day_before(now: float, days: int = 0) -> str:
     return day_of(now - days * DAY_SECONDS)
 
 
-def app_names(sql: Sql) -> set[str]:
+def app_names(batch: Batch) -> Later[set[str]]:
     """Every app that has a key or a budget, or has ever spoken or made a reading."""
-    rows = sql.rows(
+    rows = batch.rows(
         "SELECT name FROM apps UNION SELECT app FROM text_totals"
         " UNION SELECT app FROM daily_totals WHERE subject = '' AND app <> ''"
     )
-    return {app for (app,) in rows}
+    return lambda: {app for (app,) in rows()}
 
 
 def standings(
@@ -80,32 +79,30 @@ def standings(
     return outcome
 
 
-def with_idle_apps(sql: Sql, apps: list[Standing]) -> list[Standing]:
-    """Adds those that `standings` leaves out, such as an embedded app that has yet to speak today."""
-    idle = app_names(sql) - {standing.app for standing in apps}
-    return sorted([*apps, *(Standing(app, None, 0) for app in idle)])
-
-
-def app_days(sql: Sql, first: str, last: str) -> list[AppDay]:
-    rows = sql.rows(
+def app_days(batch: Batch, first: str, last: str) -> Later[list[AppDay]]:
+    rows = batch.rows(
         f"SELECT {', '.join(AppDay._fields)} FROM daily_totals"
         " WHERE subject = '' AND app <> '' AND day BETWEEN ? AND ? AND characters > 0 ORDER BY day, app, provider",
         *(first, last),
     )
-    return [AppDay(*row) for row in rows]
+    return lambda: [AppDay(*row) for row in rows()]
 
 
-def usage(sql: Sql, app: str | None, subject: str | None, days: DayRange) -> dict[str, Any]:
+def usage(batch: Batch, app: str | None, subject: str | None, days: DayRange) -> Later[dict[str, Any]]:
     """One app's usage, or each app's, in all and by day."""
-    rows = sql.rows(
+    rows = batch.rows(
         f"SELECT day, app, provider, {', '.join(FIGURES)} FROM daily_totals"
         f" WHERE subject = ? AND app {'=' if app else '<>'} ? AND day BETWEEN ? AND ?"
         " AND (segments > 0 OR characters > 0) ORDER BY day, app, provider",
         *(subject or "", app or "", *days),
     )
-    by_day = itertools.groupby(rows, key=lambda row: row[:2])
-    listed = [{"day": day, "app": its_app, **_added_up(its_rows)} for (day, its_app), its_rows in by_day]
-    return {**_added_up(rows), "days": listed}
+
+    def outcome() -> dict[str, Any]:
+        by_day = itertools.groupby(rows(), key=lambda row: row[:2])
+        listed = [{"day": day, "app": its_app, **_added_up(its_rows)} for (day, its_app), its_rows in by_day]
+        return {**_added_up(rows()), "days": listed}
+
+    return outcome
 
 
 def _added_up(rows: Iterable[Row]) -> dict[str, Any]:
@@ -120,9 +117,9 @@ def _added_up(rows: Iterable[Row]) -> dict[str, Any]:
     return {**totals, "units_by_provider": dict(units)}
 
 
-def top_subjects(sql: Sql, first: str, last: str, app: str | None, most: int) -> list[Spender]:
+def top_subjects(batch: Batch, first: str, last: str, app: str | None, most: int) -> Later[list[Spender]]:
     in_range = "day BETWEEN :first AND :last"
-    rows = sql.rows(
+    rows = batch.rows(
         "SELECT subject, app, provider, sum(characters), sum(units), sum(segments) FROM"
         f" (SELECT subject, app, sum(characters) AS spent FROM daily_totals WHERE {in_range} AND subject <> ''"
         f" AND app {'=' if app else '<>'} :app AND characters > 0 GROUP BY app, subject"
@@ -133,11 +130,13 @@ def top_subjects(sql: Sql, first: str, last: str, app: str | None, most: int) ->
         app=app or "",
         most=most,
     )
-    spenders = []
-    for (subject, its_app), its_rows in itertools.groupby(rows, key=lambda row: row[:2]):
-        total = _added_up((*row[:3], *map(int, row[3:]), 0) for row in its_rows)
-        spenders.append(Spender(subject, its_app, *(total[name] for name in Spender._fields[2:])))
-    return spenders
+    return lambda: [_spender(list(its_rows)) for _, its_rows in itertools.groupby(rows(), key=lambda row: row[:2])]
+
+
+def _spender(rows: list[Row]) -> Spender:
+    subject, app = rows[0][:2]
+    total = _added_up((*row[:3], *map(int, row[3:]), 0) for row in rows)
+    return Spender(subject, app, *(total[name] for name in Spender._fields[2:]))
 
 
 def claim_alert(batch: Batch, last_day: str, standing: Standing, level: str) -> Later[bool]:
@@ -148,15 +147,17 @@ def claim_alert(batch: Batch, last_day: str, standing: Standing, level: str) -> 
     return lambda: added() == 1
 
 
-def sizes(sql: Sql) -> dict[str, int]:
+def sizes(batch: Batch) -> Later[dict[str, int]]:
     """In bytes: the whole database, and readings' text and audio, wherever that is kept."""
-    [row] = sql.rows(
-        f"SELECT ({sql.size_query}), (SELECT sum(size) FROM text_totals), (SELECT sum(size) FROM audio_total)"
-    )
-    return {part: int(size or 0) for part, size in zip(("database", "text", "audio"), row, strict=True)}
+    parts = {
+        "database": batch.value("SELECT pg_database_size(current_database())"),
+        "text": batch.value("SELECT sum(size) FROM text_totals"),
+        "audio": batch.value("SELECT size FROM audio_total"),
+    }
+    return lambda: {part: int(size() or 0) for part, size in parts.items()}
 
 
-def savings(sql: Sql, first: str) -> dict[str, int]:
+def savings(batch: Batch, first: str) -> Later[dict[str, int]]:
     """The characters that cost nothing, from that day on."""
-    [(cache, readings)] = sql.rows("SELECT sum(cache), sum(readings) FROM daily_savings WHERE day >= ?", first)
-    return {"cache": int(cache or 0), "readings": int(readings or 0)}
+    sums = {each.value: batch.value(f"SELECT sum({each}) FROM daily_savings WHERE day >= ?", first) for each in Saving}
+    return lambda: {saving: int(characters() or 0) for saving, characters in sums.items()}

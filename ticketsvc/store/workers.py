@@ -10,11 +10,10 @@ import functools
 import queue
 import threading
 import time
-from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
+from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.store.batch import Batch, Later, Statement
@@ -23,7 +22,6 @@ from ticketsvc.telemetry import logs
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Work = TypeVar("Work")
 
 WAIT_SECONDS = LOCK_SECONDS + 1
 _TRIP_WEIGHT = 200.0
@@ -46,19 +44,15 @@ class DatabaseOverloaded(DatabaseUnavailable):
 
 
 @dataclass(slots=True)
-class _Job(Generic[Work]):
-    work: Work
+class _Job:
+    statements: list[Statement]
     weight: float
     queued_at: float
-    outcome: "asyncio.Future[Any]"
+    succeeded: "asyncio.Future[bool]"
 
-    def end(self, outcome: object) -> None:
-        if self.outcome.done():
-            return
-        if isinstance(outcome, Refusal):
-            self.outcome.set_exception(outcome)
-        else:
-            self.outcome.set_result(outcome)
+    def end(self, succeeded: bool) -> None:
+        if not self.succeeded.done():
+            self.succeeded.set_result(succeeded)
 
 
 class _ConnectionThread(threading.Thread):
@@ -89,17 +83,41 @@ class _ConnectionThread(threading.Thread):
         self.disconnect()
 
 
-class _WorkQueue(ABC, Generic[Work]):
-    def __init__(self, url: str, clock: Clock, connections: int = 1) -> None:
+class Worker:
+    """Runs functions that fill a batch. With a lock it writes."""
+
+    def __init__(self, url: str, clock: Clock, lock: WriteLock | None = None, connections: int = 1) -> None:
         self._clock = clock
+        self._lock = lock
         self._loop = asyncio.get_running_loop()
         self._idle = [_ConnectionThread(url, clock) for _ in range(connections)]
-        self._under_way: dict[_ConnectionThread, list[_Job[Work]]] = {}
-        self._urgent: deque[_Job[Work]] = deque()
-        self._waiting: deque[_Job[Work]] = deque()
+        self._under_way: dict[_ConnectionThread, list[_Job]] = {}
+        self._urgent: deque[_Job] = deque()
+        self._waiting: deque[_Job] = deque()
         self._weight_in_hand = 0.0
         self._quick_trip_seconds = 0.0
         self._is_failing = False
+
+    @overload
+    async def __call__(
+        self, plan: Callable[Concatenate[Batch, P], Later[T]], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T: ...
+    @overload
+    async def __call__(
+        self, plan: Callable[Concatenate[Batch, P], None], /, *args: P.args, **kwargs: P.kwargs
+    ) -> None: ...
+    async def __call__(self, plan: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        answer = plan(batch := Batch(self._clock.now()), *args, **kwargs)
+        await self._submit(batch)
+        return answer and answer()
+
+    async def urgently(
+        self, plan: Callable[Concatenate[Batch, P], Later[T]], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Goes ahead of all that is waiting, and is not refused for a backlog."""
+        answer = plan(batch := Batch(self._clock.now()), *args, **kwargs)
+        await self._submit(batch, is_urgent=True)
+        return answer()
 
     def check_backlog(self, seconds: float) -> None:
         """Refuses if the work in hand will have taken longer than that. A little is no backlog, however slow it is."""
@@ -115,20 +133,18 @@ class _WorkQueue(ABC, Generic[Work]):
             thread.calls.put(None)
         await asyncio.gather(*(asyncio.to_thread(thread.join, 1) for thread in threads))
 
-    @abstractmethod
-    def _perform(self, sql: Sql, works: Sequence[Work]) -> list[Any]:
-        """On a thread. Returns an outcome for each."""
-
-    async def _submit(self, work: Work, weight: float, *, is_urgent: bool = False) -> Any:
-        job = _Job(work, min(weight, _TRIP_WEIGHT), self._loop.time(), self._loop.create_future())
+    async def _submit(self, batch: Batch, *, is_urgent: bool = False) -> None:
         if not is_urgent:
             self.check_backlog(LOCK_SECONDS)
+        weight = sum([1 + statement.size // _STATEMENT_BYTES for statement in batch.statements])
+        job = _Job(batch.statements, min(weight, _TRIP_WEIGHT), self._loop.time(), self._loop.create_future())
         (self._urgent if is_urgent else self._waiting).append(job)
         self._weight_in_hand += job.weight
         self._dispatch()
-        timer = self._loop.call_later(WAIT_SECONDS, lambda: job.end(DatabaseUnavailable()))
+        timer = self._loop.call_later(WAIT_SECONDS, job.end, False)
         try:
-            return await job.outcome
+            if not await job.succeeded:
+                raise DatabaseUnavailable
         finally:
             timer.cancel()
 
@@ -136,48 +152,48 @@ class _WorkQueue(ABC, Generic[Work]):
         while self._idle and not self._has_abandoned_work() and (jobs := self._take()):
             thread = self._idle.pop()
             self._under_way[thread] = jobs
-            thread.calls.put(functools.partial(self._run, thread, [job.work for job in jobs]))
+            thread.calls.put(functools.partial(self._run, thread, jobs))
 
     def _has_abandoned_work(self) -> bool:
         """A caller who gave up on a write may now send its undoing, which must not overtake it."""
-        return any(job.outcome.done() for jobs in self._under_way.values() for job in jobs)
+        return any(job.succeeded.done() for jobs in self._under_way.values() for job in jobs)
 
-    def _take(self) -> list[_Job[Work]]:
+    def _take(self) -> list[_Job]:
         jobs, room = [], _TRIP_WEIGHT
         while (line := self._urgent or self._waiting) and line[0].weight <= room:
             job = line.popleft()
-            if job.outcome.done():
+            if job.succeeded.done():
                 self._weight_in_hand -= job.weight
             else:
                 jobs.append(job)
                 room -= job.weight
         return jobs
 
-    def _run(self, thread: _ConnectionThread, works: list[Work]) -> None:
+    def _run(self, thread: _ConnectionThread, jobs: list[_Job]) -> None:
         began_at = time.monotonic()
-        outcomes = self._attempt(thread, works)
+        outcomes = self._attempt(thread, jobs)
         with contextlib.suppress(RuntimeError):  # the loop closed while the database hung
             self._loop.call_soon_threadsafe(self._finish, thread, outcomes, time.monotonic() - began_at)
 
-    def _attempt(self, thread: _ConnectionThread, works: list[Work]) -> list[Any]:
+    def _attempt(self, thread: _ConnectionThread, jobs: list[_Job]) -> list[bool]:
+        """Says of each job whether it succeeded."""
         sql = None
         try:
-            outcomes = self._perform(sql := thread.connected(), works)
-        except Refusal as refusal:
-            return [refusal]
+            sql = thread.connected()
+            sql.send([statement for job in jobs for statement in job.statements], self._lock)
         except Exception as error:
             if sql is None or isinstance(error, sql.outage):
                 thread.disconnect()
-            elif len(works) > 1:  # nothing was committed, and one bad statement must not fail its neighbours
-                return [self._attempt(thread, [work])[0] for work in works]
+            elif len(jobs) > 1:  # nothing was committed, and one bad statement must not fail its neighbours
+                return [self._attempt(thread, [job])[0] for job in jobs]
             if not self._is_failing:
                 logs.warning("database_failed", error=type(error).__name__)
             self._is_failing = True
-            return [DatabaseUnavailable() for _ in works]
+            return [False] * len(jobs)
         self._is_failing = False
-        return outcomes
+        return [True] * len(jobs)
 
-    def _finish(self, thread: _ConnectionThread, outcomes: list[Any], seconds: float) -> None:
+    def _finish(self, thread: _ConnectionThread, outcomes: list[bool], seconds: float) -> None:
         # It rises slowly, since a burst that keeps the event loop busy slows this thread too, for a moment.
         self._quick_trip_seconds = min(seconds, 1.5 * self._quick_trip_seconds + 0.001)
         for job, outcome in zip(self._under_way.pop(thread), outcomes, strict=True):
@@ -185,51 +201,3 @@ class _WorkQueue(ABC, Generic[Work]):
             job.end(outcome)
         self._idle.append(thread)
         self._dispatch()
-
-
-class Worker(_WorkQueue[list[Statement]]):
-    """Runs functions that fill a batch. With a lock it writes."""
-
-    def __init__(self, url: str, clock: Clock, lock: WriteLock | None = None, connections: int = 1) -> None:
-        super().__init__(url, clock, connections)
-        self._lock = lock
-
-    @overload
-    async def __call__(
-        self, plan: Callable[Concatenate[Batch, P], Later[T]], /, *args: P.args, **kwargs: P.kwargs
-    ) -> T: ...
-    @overload
-    async def __call__(
-        self, plan: Callable[Concatenate[Batch, P], None], /, *args: P.args, **kwargs: P.kwargs
-    ) -> None: ...
-    async def __call__(self, plan: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        answer = plan(batch := Batch(self._clock.now()), *args, **kwargs)
-        await self._submit(batch.statements, _weight(batch))
-        return answer and answer()
-
-    async def urgently(
-        self, plan: Callable[Concatenate[Batch, P], Later[T]], /, *args: P.args, **kwargs: P.kwargs
-    ) -> T:
-        """Goes ahead of all that is waiting, and is not refused for a backlog."""
-        answer = plan(batch := Batch(self._clock.now()), *args, **kwargs)
-        await self._submit(batch.statements, _weight(batch), is_urgent=True)
-        return answer()
-
-    def _perform(self, sql: Sql, works: Sequence[list[Statement]]) -> list[Any]:
-        sql.send([statement for statements in works for statement in statements], self._lock)
-        return [None] * len(works)
-
-
-class Reporter(_WorkQueue[Callable[[Sql], Any]]):
-    """Runs functions that only read, and may be slow or take several round trips, one at a time."""
-
-    async def __call__(self, report: Callable[Concatenate[Sql, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        result: T = await self._submit(lambda sql: report(sql, *args, **kwargs), _TRIP_WEIGHT)
-        return result
-
-    def _perform(self, sql: Sql, works: Sequence[Callable[[Sql], Any]]) -> list[Any]:
-        return [report(sql) for report in works]
-
-
-def _weight(batch: Batch) -> int:
-    return sum([1 + statement.size // _STATEMENT_BYTES for statement in batch.statements])

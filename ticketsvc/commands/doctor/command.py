@@ -72,7 +72,7 @@ def _try_database(settings: Settings) -> Finding:
     try:
         with schema.opened(settings.database_url) as sql:
             sql.write(credentials.try_writing)
-            active = len(credentials.active_keys(sql))
+            active = len(sql.read(credentials.active_keys))
     except SetupError as error:
         advice = "Check the URL, and that this user may create tables there."
         return Finding(Verdict.FAIL, "database", str(error), advice)
