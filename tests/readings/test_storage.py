@@ -19,7 +19,8 @@ from tests.support.readings import (
     through,
     try_to_create,
 )
-from ticketsvc.store import readings, readings_sentences, schema
+from ticketsvc.store import readings, schema
+from ticketsvc.store.sentences import first_keys, purge
 
 MIB = 1024 * 1024
 LARGE = {"seconds_per_char": 0.25}
@@ -107,10 +108,10 @@ def test_a_purge_takes_work_in_step_with_its_size_and_goes_on_where_it_stopped(l
         service.kill()
         steps = []
         with schema.opened(f"sqlite:///{tmp_path}/ticketsvc.db") as sql:
-            [version] = sql.write(readings.delete, "shop", reading["id"])
+            version = sql.write(readings.delete, "shop", reading["id"])
             sql._connection.set_progress_handler(lambda: steps.append(None), 100)
             for _ in range(count // 400):
-                sql.write(readings_sentences.purge, version, sql.read(readings_sentences.first_keys, version, 200))
+                sql.write(purge, version, sql.read(first_keys, version, 200))
             left = f"SELECT count(*) FROM sentences WHERE version = '{version}'"
         assert stored_value(service, left) == count // 2
         service.start()

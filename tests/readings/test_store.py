@@ -6,31 +6,31 @@ import pytest
 
 from tests.support.processes import Service
 from ticketsvc.errors import Refusal
-from ticketsvc.store import clips, holds, links, readings, readings_sentences, schema
+from ticketsvc.store import clips, holds, links, readings, schema, sentences
 from ticketsvc.store.clips import Clip
 from ticketsvc.store.holds import Hold
 from ticketsvc.store.links import Link
 from ticketsvc.store.readings import Reading
-from ticketsvc.store.readings_room import Room
-from ticketsvc.store.readings_sentences import StoredSentence
+from ticketsvc.store.sentences import StoredSentence
+from ticketsvc.store.storage_limits import StorageLimits
 
-ROOM = Room(10**6, 10**6)
+LIMITS = StorageLimits(10**6, 10**6)
 CLIP = Clip("key", 5, "digest", 0.0, 0.0)
 
 
 def draft(sql, version):
-    sql.write(readings_sentences.add_to_draft, version, 0, [StoredSentence("key", "Hi.", True, 0, "Hi.", "Hi.")])
+    sql.write(sentences.add_to_draft, version, 0, [StoredSentence("key", "Hi.", True, 0, "Hi.", "Hi.")])
     return Reading("first", version, "shop", "voice", time.time(), time.time() + 60, size=100, is_done=True)
 
 
 def add_reading(sql):
-    reading = sql.write(readings.publish, draft(sql, "one"), None, ROOM)
+    reading = sql.write(readings.publish, draft(sql, "one"), None, LIMITS)
     assert sql.write(links.issue, Link("link", reading.id, time.time() + 60), None)
     return reading
 
 
 def purge(sql, version):
-    return sql.write(readings_sentences.purge, version, sql.read(readings_sentences.first_keys, version, 10))
+    return sql.write(sentences.purge, version, sql.read(sentences.first_keys, version, 10))
 
 
 @pytest.fixture
@@ -57,9 +57,9 @@ def test_an_app_that_has_only_made_readings_can_be_listed_and_revoked(sql, tmp_p
 
 def test_of_two_replacements_at_once_one_wins_and_the_others_draft_is_purged(sql):
     old = add_reading(sql)
-    winner, loser = (sql.write(readings.publish, draft(sql, version), old, ROOM) for version in ("two", "three"))
+    winner, loser = (sql.write(readings.publish, draft(sql, version), old, LIMITS) for version in ("two", "three"))
     assert (winner.version, loser) == ("two", None)
-    assert sorted(sql.read(readings_sentences.to_purge, 10)) == ["one", "three"]
+    assert sorted(sql.read(sentences.to_purge, 10)) == ["one", "three"]
     assert sql.value("SELECT size FROM text_totals") == 100
 
 
@@ -79,7 +79,7 @@ def test_a_hold_has_one_holder_until_its_clip_is_stored(sql):
 @pytest.mark.parametrize("comes", ["before the purge", "after it"])
 def test_nothing_is_left_of_a_deleted_reading_even_if_its_audio_comes_late(sql, comes):
     add_reading(sql)
-    [version] = sql.write(readings.delete, "shop", "first")
+    version = sql.write(readings.delete, "shop", "first")
     steps = [lambda: sql.write(clips.put, CLIP, b"audio", True), lambda: purge(sql, version)]
     for step in reversed(steps) if comes == "after it" else steps:
         step()

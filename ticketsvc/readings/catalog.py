@@ -1,6 +1,5 @@
 """How each reading stands: whether it is ready, how long it is, what it cost and how often it is played."""
 
-import asyncio
 import re
 import unicodedata
 from collections import Counter
@@ -8,19 +7,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
-from weakref import WeakValueDictionary
 
+from ticketsvc.plumbing.keyed import KeyedSemaphore
 from ticketsvc.protocol.fields import Fields
 from ticketsvc.readings import mp3
 from ticketsvc.readings.clip_store import ClipStore
-from ticketsvc.readings.feeds import CUT_SHORT
+from ticketsvc.readings.open_readings import CUT_SHORT
 from ticketsvc.readings.preparing import START_SECONDS
-from ticketsvc.store import clips, links, readings, readings_preparations
-from ticketsvc.store.batch import Batch, Later, Row, in_batches
+from ticketsvc.store import clips, links, preparations, readings
+from ticketsvc.store.batch import Batch, Later, Row, both, in_batches
 from ticketsvc.store.database import Database
 from ticketsvc.store.links import NEVER, Link
+from ticketsvc.store.preparations import Extent
 from ticketsvc.store.readings import SORTS, PageQuery, Reading
-from ticketsvc.store.readings_preparations import Extent
 
 _USUAL_PAGE, _LARGEST_PAGE = 50, 200
 _SEARCH_CHARS = 500
@@ -133,8 +132,8 @@ class Catalog:
         self._database = database
         self._clip_store = clip_store
         self._reports: Counter[tuple[str, str]] = Counter()
-        self._listing: WeakValueDictionary[str | None, asyncio.Lock] = WeakValueDictionary()
-        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._listing = KeyedSemaphore()
+        self._measuring = KeyedSemaphore(_QUERIES_PER_APP)
 
     async def find(self, app: str, reading_id: str) -> Summary:
         reading = await self._database.read(readings.find, reading_id)
@@ -149,7 +148,7 @@ class Catalog:
     async def page(self, app: str | None, query: ListQuery) -> ListPage:
         """Of one app's readings, or of all."""
         one_more = query._replace(limit=query.limit + 1)
-        async with self._listing.setdefault(app, asyncio.Lock()):  # all apps' reports share one connection
+        async with self._listing[app]:  # all apps' reports share one connection
             found = await self._database.report(readings.page, app, one_more)
         last = found[query.limit - 1] if len(found) > query.limit else None
         cursor = last and f"{getattr(last, SORTS[query.sort])}-{last.id}"
@@ -167,12 +166,15 @@ class Catalog:
             await self._database.write(readings.add_reports, counts)
 
     async def _summaries(self, found: Sequence[Reading]) -> list[Summary]:
+        ids, versions = [each.id for each in found], [each.version for each in found]
         # In this order, or a preparation that ended in between would look as if it had stopped short.
-        link_of, extent_of = await self._database.read(_links_and_extents, found)
+        link_of, extent_of = await self._database.read(
+            lambda batch: both(links.longest_lived(batch, ids), preparations.extents(batch, versions))
+        )
         spoken = {reading.id: SpokenSoFar() for reading in found}
         for parts in in_batches(_parts_of(found), _PARTS_PER_QUERY):
             # However much an app asks, only a few of its queries are ever ahead of another app's.
-            async with self._turns.setdefault(parts[0][0].app, asyncio.Semaphore(_QUERIES_PER_APP)):
+            async with self._measuring[parts[0][0].app]:
                 lengths = await self._measured_lengths(parts)
             for reading, (position, pause, size, before, after) in lengths:
                 spoken[reading.id].add(position, size + mp3.pause_size(pause, reading.speed, before or 0, after or 0))
@@ -198,9 +200,3 @@ def _parts_of(found: Sequence[Reading]) -> list[_Part]:
 def _lengths(batch: Batch, parts: Sequence[_Part]) -> Later[list[tuple[Reading, Row]]]:
     answers = [(reading, clips.lengths(batch, reading.version, positions)) for reading, positions in parts]
     return lambda: [(reading, row) for reading, rows in answers for row in rows()]
-
-
-def _links_and_extents(batch: Batch, found: Sequence[Reading]) -> Later[tuple[dict[str, Link], dict[str, str]]]:
-    longest_lived = links.longest_lived(batch, [reading.id for reading in found])
-    extents = readings_preparations.extents(batch, [reading.version for reading in found])
-    return lambda: (longest_lived(), extents())

@@ -1,27 +1,46 @@
 """This instance's copy of one version of a reading: its sentences, and which of them have audio."""
 
 import asyncio
+import contextlib
+import hashlib
 from typing import NamedTuple
 
 from ticketsvc.errors import Code, Refusal
 from ticketsvc.readings import mp3
 from ticketsvc.readings.clip_store import ClipStore
-from ticketsvc.store import clips, readings_sentences
-from ticketsvc.store.batch import Batch, Later
+from ticketsvc.store import clips
+from ticketsvc.store.batch import both
 from ticketsvc.store.clips import Clip
 from ticketsvc.store.database import Worker
-from ticketsvc.store.links import NEVER
 from ticketsvc.store.readings import Reading
-from ticketsvc.store.readings_sentences import StoredSentence
+from ticketsvc.store.sentences import StoredSentence, between
+
+SENTENCES_PER_STEP = 500
+"""A loop over a long reading lets other tasks run after this many."""
+
+
+class AudioFile(NamedTuple):
+    """A tag, and then sentences in a row that all have audio."""
+
+    tag: bytes
+    first: int
+    clips: list[Clip]
+    sizes: list[int]
+    """Of each sentence with its pause."""
+    size: int
+    etag: str
 
 
 class Contents:
     def __init__(self, reading: Reading, read: Worker, clip_store: ClipStore) -> None:
         self.reading = reading._replace(is_done=False, sentences=0)
         self.sentences: list[StoredSentence] = []
-        self.changes = 0
-        """It grows whenever a sentence or a clip comes or goes."""
         self._clips: dict[str, Clip] = {}
+        self._changes = 0
+        """It grows whenever a clip comes or goes."""
+        self._last_file: tuple[object, AudioFile | None] = None, None
+        """Most requests on a popular link are for the same file."""
+        self._laying_out = asyncio.Lock()
         self._audio_revision = -1
         self._read = read
         self._clip_store = clip_store
@@ -44,6 +63,9 @@ class Contents:
         """The bytes of audio that its text suggests, whatever has been spoken."""
         return self._estimated_seconds * mp3.BYTES_PER_SECOND
 
+    def existing(self, positions: range) -> range:
+        return range(positions.start, min(positions.stop, len(self.sentences)))
+
     def clip(self, position: int) -> Clip | None:
         return self._clips.get(self.sentences[position].key)
 
@@ -56,19 +78,26 @@ class Contents:
         clip = self.clip(position)
         return clip.size + self.pause_size(position, clip) if clip else None
 
-    def seconds(self, position: int) -> float | None:
-        size = self.size(position)
-        return mp3.seconds_of(size) if size else None
-
     def likely_seconds(self, position: int) -> float:
-        return self.seconds(position) or len(self.sentences[position].text) * self.seconds_per_char
+        size = self.size(position)
+        return mp3.seconds_of(size) if size else len(self.sentences[position].text) * self.seconds_per_char
+
+    async def file(self, positions: range, tag: bytes) -> AudioFile | None:
+        """None unless all of these sentences are stored. Long files are slow, so they are laid out one at a time."""
+        if positions.stop > len(self.sentences) and not self.reading.is_done:
+            return None
+        positions = self.existing(positions)
+        async with self._laying_out if len(positions) > SENTENCES_PER_STEP else contextlib.nullcontext():
+            if self._last_file[0] != (wanted := (positions, tag, self._changes)):
+                self._last_file = wanted, await self._lay_out(positions, tag)
+            return self._last_file[1]
 
     def note(self, position: int, clip: Clip | None) -> None:
         """Records that a sentence has this audio, or none."""
         key = self.sentences[position].key
         if clip == self._clips.get(key):
             return
-        self.changes += 1
+        self._changes += 1
         if clip is None:
             del self._clips[key]
         else:
@@ -98,15 +127,30 @@ class Contents:
             await self._updated.wait_for(lambda: position < len(self.sentences) or self.reading.is_done)
         return position < len(self.sentences)
 
+    async def _lay_out(self, positions: range, tag: bytes) -> AudioFile | None:
+        stored, sizes, digest = [], [], hashlib.sha256(tag)
+        for count, position in enumerate(positions, 1):
+            if (clip := self.clip(position)) is None:
+                return None
+            stored.append(clip)
+            sizes.append(size := clip.size + self.pause_size(position, clip))
+            digest.update(f"{clip.digest}{size}".encode())
+            if count % SENTENCES_PER_STEP == 0:
+                await asyncio.sleep(0)
+        return AudioFile(tag, positions.start, stored, sizes, len(tag) + sum(sizes), f'"{digest.hexdigest()[:32]}"')
+
     async def _load(self, reading: Reading, clips_from: int) -> None:
         wanted = range(len(self.sentences), reading.sentences)
         before = dict(self._clips)
-        sentences, found = await self._read(_sentences_and_clips, reading.version, wanted, clips_from)
+        sentences, found = await self._read(
+            lambda batch: both(
+                between(batch, reading.version, wanted), clips.of_version(batch, reading.version, clips_from)
+            )
+        )
         if len(sentences) < len(wanted):
             raise Refusal(Code.BUSY, "This reading has just been changed. Ask again.")
         stored = {clip.key: clip for clip in await self._clip_store.measured(found)}
         self.sentences += sentences
-        self.changes += len(sentences)
         self._characters += sum(len(sentence.text) for sentence in sentences)
         self._estimated_seconds += sum(
             mp3.likely_seconds(sentence.said, reading.speed) + sentence.pause / reading.speed for sentence in sentences
@@ -117,30 +161,6 @@ class Contents:
                     self.note(position, stored.get(sentence.key))
 
 
-class AudioRequest(NamedTuple):
-    """Who wants a reading: a request on one of its links, or a preparation."""
-
-    contents: Contents
-    expires_at: float = NEVER
-    """That of its link."""
-    address: str = ""
-    payer: str | None = None
-    """The address whose daily budget new speech counts against, if any."""
-
-    @property
-    def asker(self) -> str:
-        """Who is given a fair share of lanes: the address, so that a crawler of many links gets only one."""
-        return self.address or self.contents.reading.id
-
-
 def _progress(reading: Reading) -> tuple[bool, int, int]:
     """Rows are read on several connections, so an older one may arrive after a newer."""
     return reading.is_done, reading.sentences, reading.paid
-
-
-def _sentences_and_clips(
-    batch: Batch, version: str, wanted: range, clips_from: int
-) -> Later[tuple[list[StoredSentence], list[Clip]]]:
-    sentences = readings_sentences.between(batch, version, wanted.start, wanted.stop)
-    found = clips.of_version(batch, version, clips_from)
-    return lambda: (sentences(), found())

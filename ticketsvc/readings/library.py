@@ -10,24 +10,24 @@ from ticketsvc.errors import Refusal
 from ticketsvc.plumbing.background import Background
 from ticketsvc.readings import cleanup
 from ticketsvc.readings.account import ReadingAccount
+from ticketsvc.readings.cache import ReadingCache
 from ticketsvc.readings.catalog import Catalog, Summary
 from ticketsvc.readings.clip_store import ClipStore
-from ticketsvc.readings.contents import AudioRequest, Contents
-from ticketsvc.readings.feeds import Feeds, PronunciationsOf
-from ticketsvc.readings.listeners import Listeners
-from ticketsvc.readings.loaded import LoadedReadings
+from ticketsvc.readings.contents import Contents
+from ticketsvc.readings.listeners import AudioRequest, Listeners
+from ticketsvc.readings.open_readings import OpenReadings, PronunciationsOf
 from ticketsvc.readings.preparing import Preparer
 from ticketsvc.readings.publisher import Publisher
 from ticketsvc.readings.recorder import Recorder
 from ticketsvc.readings.request import Addition, ReadingRequest
 from ticketsvc.readings.signer import LinkSigner
-from ticketsvc.readings.stored import StoredAudio
+from ticketsvc.readings.stored_audio import StoredAudio
 from ticketsvc.readings.text_feeder import TextFeeder
 from ticketsvc.speech.synthesizer import Synthesizer
-from ticketsvc.store import holds, readings
+from ticketsvc.store import readings
 from ticketsvc.store.links import Link
 from ticketsvc.store.readings import Reading
-from ticketsvc.store.readings_room import Room
+from ticketsvc.store.storage_limits import StorageLimits
 
 _MIB = 1024 * 1024
 
@@ -45,23 +45,23 @@ class Library:
         self._meter = meter
         self._database = database
         self._clip_store = ClipStore(database, settings, meter.metrics)
-        self._loaded = LoadedReadings(database, self._clip_store, meter.directory)
-        room = Room(settings.app_text_mb * _MIB, self._clip_store.room)
+        self._cache = ReadingCache(database, self._clip_store, meter.directory)
+        limits = StorageLimits(settings.app_text_mb * _MIB, self._clip_store.capacity)
         self.signer = LinkSigner(settings.secret, settings.old_secrets)
         self.listeners = Listeners(database, settings.max_sessions)
         self.recorder = Recorder(meter, synthesizer, self._clip_store)
-        self.feeds = Feeds(database, room, pronunciations_of, settings.idle_seconds)
+        self.open_readings = OpenReadings(database, limits, pronunciations_of, settings.idle_seconds)
         self.catalog = Catalog(database, self._clip_store)
         self.bulk_turn = asyncio.Lock()
         """Long replies take it between chunks, so that together they send only one in each turn of the event loop."""
         self._publisher = Publisher(
             database,
-            room,
+            limits,
+            self._cache,
             pronunciations_of,
             lambda voice: check_voice(settings.voice_names.from_stored(voice)),
-            self._loaded.forget_answers,
         )
-        self._preparer = Preparer(database, self._loaded, self.recorder, self.listeners)
+        self._preparer = Preparer(database, self._cache, self.recorder, self.listeners)
         self._text_feeders = Background()
         self._upkeep = Background()
 
@@ -69,7 +69,7 @@ class Library:
         """Makes or changes the reading unless it is there as asked. The summary has the link that was asked for."""
         reading, link = await self._publisher.post(request)
         if request.is_open and request.text:
-            await self.feeds.add(reading.app, reading.id, Addition(request.text), reading.version)
+            await self.open_readings.add(reading.app, reading.id, Addition(request.text), reading.version)
         summary = await self.catalog.summary(reading)
         if summary.needs(request.prepare):
             await self._preparer.add(reading, request.prepare)
@@ -77,27 +77,26 @@ class Library:
         return summary._replace(link=link)
 
     def feed_from(self, reading: Reading, source: AsyncIterable[str]) -> None:
-        self._text_feeders.spawn(TextFeeder(self.feeds, reading, source).run())
+        self._text_feeders.spawn(TextFeeder(self.open_readings, reading, source).run())
 
     async def follow_link(self, token: str) -> tuple[Link, Contents]:
         """A forged token costs no query."""
-        return await self._loaded.by_link(self.signer.read(token))
+        return await self._cache.by_link(self.signer.read(token))
 
     def stored_audio(self, request: AudioRequest) -> StoredAudio:
         return StoredAudio(self._clip_store, request, ReadingAccount(self._meter, request.contents.reading))
 
     async def delete(self, app: str, reading_id: str) -> bool:
         """False if the app has no such reading."""
-        versions = await self._database.write.urgently(readings.delete, app, reading_id)
-        for version in versions:
-            self._loaded.forget_answers()
+        version = await self._database.write.urgently(readings.delete, app, reading_id)
+        if version:
+            self._cache.forget_lookups()
             await cleanup.purge(self._database, version)
-        return bool(versions)
+        return version is not None
 
     async def erase(self, app: str, subject: str) -> None:
-        """Deletes a subject's readings and audio. Objects in a bucket follow within seconds."""
-        await cleanup.erase(self._database, app, subject)
-        self._loaded.forget_answers()
+        """Deletes the readings and audio of a subject who has been revoked. A bucket's objects follow in seconds."""
+        await cleanup.delete_ended(self._database, (app, subject))
 
     def start(self) -> None:
         self._preparer.start()
@@ -105,12 +104,11 @@ class Library:
         for seconds, job in (
             (0.5, self.listeners.abort_ended),
             (1, self.catalog.store_reports),
-            (2, self.feeds.end_abandoned),
-            (2, self._clip_store.evict),
+            (min(5, self.open_readings.abandoned_seconds), self.open_readings.end_abandoned),
+            (2, self._clip_store.store_hearings),
+            (10, self._clip_store.evict),
             (2, self._clip_store.delete_unused_objects),
-            (2, functools.partial(cleanup.delete_expired, self._database)),
-            (1, functools.partial(cleanup.purge_unused, self._database)),
-            (300, functools.partial(self._database.write_audio, holds.delete_lapsed)),
+            (3, functools.partial(cleanup.delete_ended, self._database)),
         ):
             self._upkeep.spawn(_repeat(seconds, job))
 
@@ -125,7 +123,7 @@ class Library:
     async def close(self) -> None:
         with contextlib.suppress(Refusal):
             await self.catalog.store_reports()
-        for tasks in self._upkeep, self._text_feeders, self.feeds.tasks, self.recorder.tasks:
+        for tasks in self._upkeep, self._text_feeders, self.open_readings.tasks, self.recorder.tasks:
             await tasks.cancel()
         await self.recorder.tasks.wait(1)  # the releases of the holds that those had
         await self.recorder.tasks.cancel()

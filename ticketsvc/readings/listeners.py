@@ -4,15 +4,17 @@ import asyncio
 import contextlib
 from collections import Counter
 from collections.abc import AsyncIterator, Hashable, Iterator
+from typing import NamedTuple
 
 from cachetools import TTLCache
 
 from ticketsvc.access.gate import restarting
 from ticketsvc.errors import Code, Refusal
-from ticketsvc.readings.contents import AudioRequest
+from ticketsvc.readings.contents import Contents
 from ticketsvc.store import readings
 from ticketsvc.store.batch import in_batches
 from ticketsvc.store.database import Database
+from ticketsvc.store.links import NEVER
 
 _TEXT_POLL_SECONDS = 0.04
 _BATCH = 1_000
@@ -23,6 +25,22 @@ _MOST_RECENT = 100_000
 
 def replaced() -> Refusal:
     return Refusal(Code.INVALID_REQUEST, "This reading's text has been replaced. List it again.", status=409)
+
+
+class AudioRequest(NamedTuple):
+    """Who wants a reading: a request on one of its links, or a preparation."""
+
+    contents: Contents
+    expires_at: float = NEVER
+    """That of its link."""
+    address: str = ""
+    payer: str | None = None
+    """The address whose daily budget new speech counts against, if any."""
+
+    @property
+    def share(self) -> str:
+        """Who is given a fair share of lanes: the address, so that a crawler of many links gets only one."""
+        return self.address or self.contents.reading.id
 
 
 class WatchedRequest:
@@ -48,7 +66,6 @@ class Listeners:
         self._held: Counter[Hashable] = Counter()
         self._recent: TTLCache[tuple[str, str], None] = TTLCache(_MOST_RECENT, _RECENT_SECONDS)
         self._watched: set[WatchedRequest] = set()
-        self._following: set[WatchedRequest] = set()
         self._has_followers = asyncio.Event()
         self._is_closed = False
 
@@ -89,7 +106,6 @@ class Listeners:
             async with deadline:
                 self._watched.add(watched)
                 if not request.contents.reading.is_done:
-                    self._following.add(watched)
                     self._has_followers.set()
                 yield watched
         except TimeoutError:
@@ -98,7 +114,6 @@ class Listeners:
             raise watched.reason from None
         finally:
             self._watched.discard(watched)
-            self._following.discard(watched)
 
     def close(self) -> None:
         self._is_closed = True
@@ -108,10 +123,10 @@ class Listeners:
     async def follow_text(self) -> None:
         while await self._has_followers.wait():
             await asyncio.sleep(_TEXT_POLL_SECONDS)
-            self._following = {each for each in self._following if not each.request.contents.reading.is_done}
-            if not self._following:
+            still_open = {each.request.contents for each in self._watched if not each.request.contents.reading.is_done}
+            if not still_open:
                 self._has_followers.clear()
-            for batch in in_batches(list({each.request.contents for each in self._following}), _BATCH):
+            for batch in in_batches(list(still_open), _BATCH):
                 with contextlib.suppress(Refusal):  # the database is away, or a reading has just ended
                     latest = await self._database.read(readings.find_all, [each.reading.id for each in batch])
                     rows = ((each, latest.get(each.reading.id)) for each in batch)

@@ -63,10 +63,8 @@ def measure_silence(audio: bytes) -> tuple[float, float]:
     import av  # takes a while, which start-up and most commands needn't spend
 
     def samples_of(packets: "list[av.Packet[Any]]") -> bytes:
-        decoder, to_integers = av.CodecContext.create("mp3", "r"), av.AudioResampler("s16", "mono", _SAMPLE_RATE)
-        frames = (
-            frame for each in packets for decoded in decoder.decode(each) for frame in to_integers.resample(decoded)
-        )
+        decoder = av.CodecContext.create("mp3", "r")  # unlike "mp3float", it gives 16-bit samples
+        frames = (frame for packet in packets for frame in decoder.decode(packet))
         return b"".join(bytes(frame.planes[0])[: frame.samples * SAMPLE_BYTES] for frame in frames)
 
     parser = av.CodecContext.create("mp3", "r")

@@ -4,22 +4,23 @@ import asyncio
 import hashlib
 import secrets
 from collections.abc import Awaitable, Callable
-from weakref import WeakValueDictionary
 
 from ticketsvc.errors import Code, Refusal, invalid
+from ticketsvc.plumbing.keyed import KeyedSemaphore
 from ticketsvc.protocol.limits import READING_CHARS
 from ticketsvc.readings import mp3
+from ticketsvc.readings.cache import ReadingCache
 from ticketsvc.readings.cleanup import purge
-from ticketsvc.readings.feeds import PronunciationsOf
-from ticketsvc.readings.names import digest_of, to_store
+from ticketsvc.readings.digests import digest_of, to_store
+from ticketsvc.readings.open_readings import PronunciationsOf
 from ticketsvc.readings.request import ReadingRequest
-from ticketsvc.store import clips, links, readings, readings_room, readings_sentences
-from ticketsvc.store.batch import Batch, Later, in_batches
+from ticketsvc.store import clips, links, readings, storage_limits
+from ticketsvc.store.batch import both, in_batches
 from ticketsvc.store.database import Database
 from ticketsvc.store.links import NEVER, Link
 from ticketsvc.store.readings import Reading
-from ticketsvc.store.readings_room import Room
-from ticketsvc.store.readings_sentences import BATCH, StoredSentence
+from ticketsvc.store.sentences import BATCH, StoredSentence, add_to_draft
+from ticketsvc.store.storage_limits import StorageLimits
 from ticketsvc.text.pronunciations import Pronunciations
 from ticketsvc.text.script import sentences_of
 
@@ -31,24 +32,26 @@ class Publisher:
     def __init__(
         self,
         database: Database,
-        room: Room,
+        limits: StorageLimits,
+        cache: ReadingCache,
         pronunciations_of: PronunciationsOf,
         check_voice: Callable[[str], Awaitable[None]],
-        on_change: Callable[[], None],
     ) -> None:
         self._database = database
-        self._room = room
+        self._limits = limits
         self._pronunciations_of = pronunciations_of
         self._check_voice = check_voice
-        self._on_change = on_change
-        self._posting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._cache = cache
+        self._posting = KeyedSemaphore()
 
     async def post(self, request: ReadingRequest) -> tuple[Reading, Link]:
         pronunciations = await self._pronunciations_of(request.reading.app)
         wanted = request.reading._replace(request_digest=request.reading.request_digest + pronunciations.digest)
-        async with self._posting.setdefault(wanted.id, asyncio.Lock()):
+        async with self._posting[wanted.id]:
             for _ in range(_TRIES):  # another instance may change the reading meanwhile, or it may expire
-                old, link = await self._database.read(_find_with_link, wanted.id, request.ttl)
+                old, link = await self._database.read(
+                    lambda batch: both(readings.find(batch, wanted.id), links.reusable(batch, wanted.id, request.ttl))
+                )
                 if old and old.request_digest == wanted.request_digest and old.is_done:
                     reading: Reading | None = old
                 else:
@@ -63,7 +66,7 @@ class Publisher:
         link = Link(link_id, reading.id, NEVER if request.ttl is None else self._database.now() + request.ttl)
         is_issued = await self._database.write(links.issue, link, request.key_id)
         if reading.name:
-            self._on_change()
+            self._cache.forget_lookups()
         return link if is_issued else None
 
     async def _replace(
@@ -76,11 +79,11 @@ class Publisher:
             reading, sentences = await _read_text(reading, request, pronunciations)
         if old and reading.is_done and old.sentences_digest == reading.sentences_digest:
             reading = reading._replace(version=old.version, kept_bytes=old.kept_bytes, error=old.error)
-            published = await self._database.write(readings.publish, reading, old, self._room)
+            published = await self._database.write(readings.publish, reading, old, self._limits)
         else:
             published = await self._publish_draft(old, reading, sentences)
         if published and old:
-            self._on_change()
+            self._cache.forget_lookups()
             if old.version != published.version:
                 await purge(self._database, old.version)
         return published
@@ -89,15 +92,15 @@ class Publisher:
         self, old: Reading | None, reading: Reading, sentences: list[StoredSentence]
     ) -> Reading | None:
         """In batches, so that a long text doesn't hold the write lock for long."""
-        await self._database.read(readings_room.decide, readings.growth_from(old, reading), self._room)
+        await self._database.read(storage_limits.check, readings.growth_from(old, reading), self._limits)
         for first in range(0, len(sentences) or 1, BATCH):
             batch = sentences[first : first + BATCH]
-            await self._database.write(readings_sentences.add_to_draft, reading.version, first, batch)
+            await self._database.write(add_to_draft, reading.version, first, batch)
         if reading.keep:
             sizes = {sentence.key: mp3.likely_size(sentence.said, reading.speed) for sentence in sentences}
             sizes |= {clip.key: clip.size for clip in await self._database.read(clips.of_version, reading.version)}
             reading = reading._replace(kept_bytes=sum(sizes.values()))
-        return await self._database.write(readings.publish, reading, old, self._room)
+        return await self._database.write(readings.publish, reading, old, self._limits)
 
 
 async def _read_text(
@@ -128,8 +131,3 @@ async def _read_text(
         spoken_characters=sum(len(sentence.said) for sentence in sentences),
         size=size,
     ), sentences
-
-
-def _find_with_link(batch: Batch, reading_id: str, ttl: int | None) -> Later[tuple[Reading | None, Link | None]]:
-    reading, link = readings.find(batch, reading_id), links.reusable(batch, reading_id, ttl)
-    return lambda: (reading(), link())

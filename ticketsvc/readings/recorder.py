@@ -13,17 +13,18 @@ from ticketsvc.plumbing.background import Background
 from ticketsvc.readings import mp3, words
 from ticketsvc.readings.account import ReadingAccount
 from ticketsvc.readings.clip_store import ClipStore
-from ticketsvc.readings.contents import AudioRequest, Contents
+from ticketsvc.readings.contents import Contents
+from ticketsvc.readings.limiter import Limiter
+from ticketsvc.readings.listeners import AudioRequest
 from ticketsvc.readings.sentence_task import SentenceTask
-from ticketsvc.readings.turns import Turns
 from ticketsvc.speech.synthesizer import Synthesizer
-from ticketsvc.store import holds, readings, readings_room
+from ticketsvc.store import holds, readings, storage_limits
 from ticketsvc.store.batch import Batch, Later
 from ticketsvc.store.clips import Clip
 from ticketsvc.store.database import WAIT_SECONDS, DatabaseUnavailable, until_stored
 from ticketsvc.store.holds import Hold
 from ticketsvc.store.readings import Attempt
-from ticketsvc.store.readings_room import Room
+from ticketsvc.store.storage_limits import StorageLimits
 from ticketsvc.telemetry import logs
 
 LASTING_FAILURES = (Code.INVALID_REQUEST, Code.FORBIDDEN, Code.LIMIT_EXCEEDED)
@@ -43,7 +44,7 @@ class Recorder:
         self._clip_store = clip_store
         self._under_way: dict[tuple[Contents, str], tuple[SentenceTask, asyncio.Task[None]]] = {}
         lanes = sum(lane.limit for provider in synthesizer.router.status() for lane in provider.lanes)
-        self._turns = Turns(lanes, meter.settings.queue_seconds)
+        self._limiter = Limiter(lanes, meter.settings.queue_seconds)
 
     @contextlib.contextmanager
     def wanting(self, request: AudioRequest, position: int, needed_in: float | None) -> Iterator[SentenceTask]:
@@ -74,7 +75,7 @@ class Recorder:
         """Speaks those of a few sentences that have no audio, and returns their tasks, ended."""
         if all(map(request.contents.clip, positions)):
             return []
-        async with self._turns.for_batch(request):
+        async with self._limiter.for_batch(request):
             with contextlib.ExitStack() as stack:
                 missing = [position for position in positions if request.contents.clip(position) is None]
                 tasks = [stack.enter_context(self.wanting(request, position, None)) for position in missing]
@@ -90,7 +91,7 @@ class Recorder:
 
     async def _run(self, task: SentenceTask) -> None:
         try:
-            async with contextlib.nullcontext() if task.is_background else self._turns.for_listeners(task):
+            async with contextlib.nullcontext() if task.is_background else self._limiter.for_listeners(task):
                 try:
                     task.end(await self._record_for_any_payer(task))
                 except Exception as error:
@@ -122,42 +123,49 @@ class Recorder:
             try:
                 found = await self._database.write_audio(_acquire, reading_id, hold, not is_background)
                 if found is True:
-                    return await self._speak(task, hold, account)
+                    return await self._speak_and_store(task, hold, account)
             except BaseException:  # even a write that was given up on may have been committed
                 self.tasks.spawn(until_stored(functools.partial(self._database.write_audio, holds.release, hold)))
                 raise
             if found is False:
                 while task.is_background == is_background and await self._database.read(holds.is_held, hold.key):
                     await asyncio.sleep(_POLL_SECONDS)
-            elif audio := await self._clip_store.get(found, task.request.asker):
+            elif (audio := await self._clip_store.get(found, task.request.share)) is not None:
                 task.add(audio)
                 return next(iter(await self._clip_store.measured([found])), found)
 
-    async def _speak(self, task: SentenceTask, hold: Hold, account: ReadingAccount) -> Clip:
-        contents, said = task.request.contents, task.sentence.said
-        reading, voices = contents.reading, self._voice_names.from_stored(contents.reading.voice)
-        attempt = no_news = Attempt(0, reading.error)
-        recorded = 0
+    async def _speak_and_store(self, task: SentenceTask, hold: Hold, account: ReadingAccount) -> Clip:
         renewing = asyncio.create_task(self._renew(hold, task))
         try:
-            if reading.kept_bytes > contents.estimated_size:  # it was let in by the estimate, so it must ask for more
-                await self._database.read(readings_room.decide, reading.grown_by(0, 1), Room(0, self._clip_store.room))
-            speaker = await task.speak(self._synthesizer, account, voices)
-            if recorded := account.cost:  # before the audio, so that a reading is never ready and short of its cost
-                await self._record(contents, no_news._replace(paid=recorded))
-            audio = b"".join(task.chunks)
-            clip = await self._clip_store.put(hold, audio, words.pack(task.words, said), reading.subject is None)
-            more_kept_bytes = clip.size - mp3.likely_size(said, reading.speed) if reading.keep else 0
-            attempt = Attempt(0, None, self._reordered(voices, speaker), more_kept_bytes)
-            return clip
-        except Refusal as refusal:
-            if refusal.code in LASTING_FAILURES:
-                attempt = Attempt(0, refusal.message)
-            raise
+            audio = await self._speak(task, account)
+            is_shared = task.request.contents.reading.subject is None
+            return await self._clip_store.put(hold, audio, words.pack(task.words, task.sentence.said), is_shared)
         finally:
             renewing.cancel()
-            if (attempt := attempt._replace(paid=account.cost - recorded)) != no_news:
-                await self._record(contents, attempt)
+
+    async def _speak(self, task: SentenceTask, account: ReadingAccount) -> bytes:
+        """Records the cost before it returns, so that a reading is never ready and short of its cost."""
+        contents = task.request.contents
+        reading, voices = contents.reading, self._voice_names.from_stored(contents.reading.voice)
+        attempt = no_news = Attempt(error=reading.error)
+        try:
+            if reading.kept_bytes > contents.estimated_size:  # it was let in by the estimate, so it must ask for more
+                await self._database.read(
+                    storage_limits.check, reading.grown_by(0, 1), StorageLimits(0, self._clip_store.capacity)
+                )
+            speaker = await task.speak(self._synthesizer, account, voices)
+            audio = b"".join(task.chunks)
+            more_kept_bytes = len(audio) - mp3.likely_size(task.sentence.said, reading.speed) if reading.keep else 0
+            attempt = Attempt(voice=self._reordered(voices, speaker), more_kept_bytes=more_kept_bytes)
+            return audio
+        except Refusal as refusal:
+            if refusal.code in LASTING_FAILURES:
+                attempt = Attempt(error=refusal.message)
+            raise
+        finally:
+            if (attempt := attempt._replace(paid=account.cost)) != no_news:
+                recording = self.tasks.spawn(self._record_attempt(contents, attempt))  # it outlasts a cancellation
+                await asyncio.wait([recording], timeout=WAIT_SECONDS)
 
     def _reordered(self, voices: str, speaker: str) -> str | None:
         """A stand-in that has spoken goes first from then on, so that the voice doesn't change back and forth."""
@@ -165,10 +173,6 @@ class Recorder:
         if speaker not in stand_ins:
             return None
         return self._voice_names.to_stored("|".join(dict.fromkeys([speaker, first, *stand_ins])))
-
-    async def _record(self, contents: Contents, attempt: Attempt) -> None:
-        """The write goes on even if this wait ends."""
-        await asyncio.wait([self.tasks.spawn(self._record_attempt(contents, attempt))], timeout=WAIT_SECONDS)
 
     async def _record_attempt(self, contents: Contents, attempt: Attempt) -> None:
         """It isn't tried again, since a write whose answer was lost would then count twice."""

@@ -10,9 +10,9 @@ from ticketsvc.errors import invalid
 from ticketsvc.protocol.fields import Fields, required
 from ticketsvc.protocol.limits import BODY_BYTES, READING_CHARS
 from ticketsvc.protocol.voice import read_speed
-from ticketsvc.readings.names import digest_of
+from ticketsvc.readings.digests import digest_of
+from ticketsvc.store.preparations import Extent
 from ticketsvc.store.readings import Reading
-from ticketsvc.store.readings_preparations import Extent
 from ticketsvc.text.script import MARKUPS, PAGE_CHARS, SELECTOR_CHARS
 
 _FIELDS = (

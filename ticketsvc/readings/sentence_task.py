@@ -11,7 +11,7 @@ from ticketsvc.errors import Code, Refusal
 from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.protocol.words import Word
 from ticketsvc.readings import mp3
-from ticketsvc.readings.contents import AudioRequest
+from ticketsvc.readings.listeners import AudioRequest
 from ticketsvc.speech.encoded import Audio, EncodedSpeech
 from ticketsvc.speech.events import PlaylistEvent, Samples, SegmentEnd, TimedWords
 from ticketsvc.speech.playlist import Playlist
@@ -68,7 +68,7 @@ class SentenceTask:
         """Gets its chunks from the provider. Returns the full name of the voice that spoke."""
         reading, sentences = self.request.contents.reading, self.request.contents.sentences
         voice = VoiceSettings(voices, speed=reading.speed, language=reading.language)
-        share = None if reading.subject else self.request.asker  # a subject has one share for everything
+        share = None if reading.subject else self.request.share  # a subject has one share for everything
         playlist = self._playlist = Playlist(synthesizer, account, voice, is_background=self.is_background, share=share)
 
         def next_event(most: int) -> PlaylistEvent | None:

@@ -8,11 +8,12 @@ from collections.abc import AsyncGenerator
 
 from ticketsvc.errors import Refusal
 from ticketsvc.readings import mp3
-from ticketsvc.readings.contents import AudioRequest
+from ticketsvc.readings.contents import SENTENCES_PER_STEP
+from ticketsvc.readings.limiter import AT_ONCE
+from ticketsvc.readings.listeners import AudioRequest
 from ticketsvc.readings.recorder import Recorder
 from ticketsvc.readings.sentence_task import SentenceTask
-from ticketsvc.readings.stored import SENTENCES_PER_STEP, StoredAudio
-from ticketsvc.readings.turns import AT_ONCE
+from ticketsvc.readings.stored_audio import StoredAudio
 
 AHEAD_SECONDS = 30
 _AIM_SECONDS = 27  # a sentence's length is only an estimate until it is spoken
@@ -81,7 +82,7 @@ class PacedStream:
                 wanting.close()
 
     async def _could_have_sent(self, size: int) -> bool:
-        for position in range(self._positions.start, min(self._positions.stop, len(self._contents.sentences))):
+        for position in self._contents.existing(self._positions):
             if size <= 0 or (stored := self._contents.size(position)) is None:
                 break
             size -= stored
@@ -95,7 +96,7 @@ class PacedStream:
         return await self._stored.sentence(position)
 
     def _is_all_stored_from(self, position: int) -> bool:
-        stop = min(self._positions.stop, len(self._contents.sentences))
+        stop = self._contents.existing(self._positions).stop
         self._first_missing = max(self._first_missing, position)
         while self._first_missing < stop and self._contents.clip(self._first_missing):
             self._first_missing += 1
@@ -124,7 +125,7 @@ class PacedStream:
         """A provider may speak no faster than playback, and take a second to begin, so sentences must overlap."""
         to_come = max(0, self._contents.likely_seconds(position) - received / mp3.BYTES_PER_SECOND)
         begins_in = self._playhead.in_hand + to_come
-        stop = min(position + 1 + math.ceil(self._playhead.rate), self._positions.stop, len(self._contents.sentences))
+        stop = min(position + 1 + math.ceil(self._playhead.rate), self._contents.existing(self._positions).stop)
         for later in range(position + 1, stop):
             ends_in = begins_in + self._contents.likely_seconds(later)
             if ends_in > _AIM_SECONDS:
@@ -153,7 +154,7 @@ async def download(
         key = request.contents.sentences[position].key
         audio = None
         while key not in spoken and (audio := await stored.sentence(position)) is None:
-            batch = range(position, min(position + AT_ONCE, positions.stop, len(request.contents.sentences)))
+            batch = request.contents.existing(range(position, positions.stop))[:AT_ONCE]
             spoken = {task.sentence.key: task for task in await recorder.record_in_background(request, batch)}
         if audio is None:
             audio = b"".join([chunk async for chunk in spoken.pop(key).read(position)])

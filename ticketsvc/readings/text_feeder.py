@@ -1,4 +1,4 @@
-"""Feeds an open reading from an async iterable of strings, such as a language model's answer."""
+"""OpenReadings an open reading from an async iterable of strings, such as a language model's answer."""
 
 import asyncio
 import contextlib
@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, AsyncIterable
 from ticketsvc.errors import Refusal
 from ticketsvc.protocol.fields import Fields
 from ticketsvc.protocol.limits import READING_CHARS
-from ticketsvc.readings.feeds import Feeds, too_long
+from ticketsvc.readings.open_readings import OpenReadings, too_long
 from ticketsvc.readings.request import Addition
 from ticketsvc.store.database import until_stored
 from ticketsvc.store.readings import Reading
@@ -19,8 +19,8 @@ _GATHER_SECONDS = 0.02
 class TextFeeder:
     """Reads the iterable while it writes, so that tokens which come during one write share the next."""
 
-    def __init__(self, feeds: Feeds, reading: Reading, source: AsyncIterable[str]) -> None:
-        self._feeds = feeds
+    def __init__(self, open_readings: OpenReadings, reading: Reading, source: AsyncIterable[str]) -> None:
+        self._open_readings = open_readings
         self._reading = reading
         self._source = source
         self._unsent: list[str] = []
@@ -34,7 +34,7 @@ class TextFeeder:
         try:
             while not reading_source.done():
                 with contextlib.suppress(TimeoutError):  # an empty addition keeps the reading open
-                    await asyncio.wait_for(self._has_news.wait(), self._feeds.abandoned_seconds / 3)
+                    await asyncio.wait_for(self._has_news.wait(), self._open_readings.abandoned_seconds / 3)
                 self._has_news.clear()
                 await self._send(is_last=False)
                 await asyncio.sleep(_GATHER_SECONDS)
@@ -69,7 +69,7 @@ class TextFeeder:
         self._offset += len(addition.text)
 
     async def _add(self, addition: Addition) -> None:
-        await self._feeds.add(self._reading.app, self._reading.id, addition, self._reading.version)
+        await self._open_readings.add(self._reading.app, self._reading.id, addition, self._reading.version)
 
     def _report(self, refusal: Refusal) -> None:
         logs.warning("reading_cut_short", app=self._reading.app, outcome=refusal.code.value, detail=refusal.message)

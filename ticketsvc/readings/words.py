@@ -10,7 +10,7 @@ import msgpack
 
 from ticketsvc.protocol.words import Word
 from ticketsvc.readings import mp3
-from ticketsvc.store.readings_sentences import StoredSentence
+from ticketsvc.store.sentences import StoredSentence
 from ticketsvc.text.spans import SpanMap
 
 

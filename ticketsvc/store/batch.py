@@ -22,6 +22,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+U = TypeVar("U")
 Row = tuple[Any, ...]
 Parameters = Sequence[Any] | Mapping[str, Any]
 Later = Callable[[], T]
@@ -81,6 +82,10 @@ class Batch:
     def _add(self, text: str, parameters: Parameters) -> Statement:
         self.statements.append(statement := Statement(text, parameters))
         return statement
+
+
+def both(first: Later[T], second: Later[U]) -> Later[tuple[T, U]]:
+    return lambda: (first(), second())
 
 
 def placeholders(values: Sized) -> str:

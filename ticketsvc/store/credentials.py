@@ -72,7 +72,7 @@ def active_keys(batch: Batch) -> Later[list[AppKey]]:
 def revoke(batch: Batch, app: str, kind: Revocable, target: str) -> Later[int]:
     """Refuses a ticket, or a subject's tickets so far, and ends that subject's readings. Answers how many."""
     _add_revocation(batch, app, kind, target)
-    return readings.end(batch, app, subject=target) if kind is Revocable.SUBJECT else lambda: 0
+    return readings.end(batch, app, target) if kind is Revocable.SUBJECT else lambda: 0
 
 
 def revoke_app(sql: Sql, app: str) -> None:
@@ -93,7 +93,7 @@ def erase(batch: Batch, app: str, subject: str, pseudonyms: Iterable[str]) -> La
     for pseudonym in pseudonyms:
         _add_revocation(batch, app, Revocable.ERASURE, pseudonym)
     batch.change("DELETE FROM revocations WHERE target = ? AND app = ? AND kind = 'subject'", subject, app)
-    return readings.end(batch, app, subject=subject)
+    return readings.end(batch, app, subject)
 
 
 def spend_ticket(batch: Batch, ticket_id: str, expires_at: float) -> Later[bool]:

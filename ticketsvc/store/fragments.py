@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from ticketsvc.store import readings, readings_room, readings_sentences
+from ticketsvc.store import readings, sentences, storage_limits
 from ticketsvc.store.batch import ACCEPTED, Batch, Later
 from ticketsvc.store.readings import Reading
-from ticketsvc.store.readings_room import Room
-from ticketsvc.store.readings_sentences import StoredSentence
+from ticketsvc.store.sentences import StoredSentence
+from ticketsvc.store.storage_limits import StorageLimits
 
 _ROW_BYTES = 100
 _IS_OPEN = "SELECT 1 FROM readings WHERE id = :id AND version = :version AND NOT is_done"
@@ -69,14 +69,14 @@ def since(batch: Batch, version: str, known: int) -> Later[list[Fragment]]:
     return lambda: [Fragment(Mark(mark), text.decode()) for mark, text in rows()]
 
 
-def append(batch: Batch, seen: Tail, text: str, marks: int, is_last: bool, room: Room) -> Later[bool]:
+def append(batch: Batch, seen: Tail, text: str, marks: int, is_last: bool, limits: StorageLimits) -> Later[bool]:
     """False if the reading has changed since it was `seen`."""
     reading = seen.reading
     growth = reading.grown_by(len(text.encode()) + _ROW_BYTES if text else 0)
-    is_accepted = readings_room.decide(
+    is_accepted = storage_limits.check(
         batch,
         growth,
-        room,
+        limits,
         f"EXISTS ({_IS_OPEN} AND characters = :characters) AND ({_LAST_NUMBER}) = :number",
         id=reading.id,
         version=reading.version,
@@ -104,25 +104,25 @@ def add_pause(batch: Batch, reading: Reading, mark: Mark, known: int) -> Later[b
 
 
 def add_sentences(
-    batch: Batch, reading: Reading, sentences: Sequence[StoredSentence], kept_bytes: int, is_last: bool, room: Room
+    batch: Batch, reading: Reading, new: Sequence[StoredSentence], kept_bytes: int, is_last: bool, limits: StorageLimits
 ) -> Later[Reading | None]:
     """Does nothing if another instance has added to those of `reading`. Answers the row as it now is."""
-    growth = reading.grown_by(sum(sentence.size for sentence in sentences), kept_bytes)
-    check = readings_room.decide(
+    growth = reading.grown_by(sum(sentence.size for sentence in new), kept_bytes)
+    check = storage_limits.check(
         batch,
         growth,
-        room,
+        limits,
         f"EXISTS ({_IS_OPEN} AND sentences = :sentences)",
         id=reading.id,
         version=reading.version,
         sentences=reading.sentences,
     )
-    readings_sentences.add(batch, reading.version, reading.sentences, sentences)
+    sentences.add(batch, reading.version, reading.sentences, new)
     readings.grow(batch, reading.id, growth)
     batch.change(
         "UPDATE readings SET sentences = sentences + ?, spoken_characters = spoken_characters + ?"
         f" WHERE id = ? AND {ACCEPTED}",
-        *(len(sentences), sum(len(sentence.said) for sentence in sentences), reading.id),
+        *(len(new), sum(len(sentence.said) for sentence in new), reading.id),
     )
     if is_last:
         _finish(batch, reading, is_cut_short=False)

@@ -6,7 +6,9 @@ from ticketsvc.store import clips
 from ticketsvc.store.batch import Batch, Later
 from ticketsvc.store.clips import Clip
 
-HOLD_SECONDS = 8
+_HOLD_SECONDS = 8
+_CRASHED_SECONDS = 300
+"""A hold that has lapsed for less is left to its holder, who may only be late, unless another wants it."""
 
 
 class Hold(NamedTuple):
@@ -19,14 +21,17 @@ def acquire(batch: Batch, hold: Hold, is_awaited: bool) -> Later[Clip | bool]:
 
     `is_awaited` tells another holder, who may be waiting for a spare lane, that a listener needs the sentence.
     """
-    batch.change("DELETE FROM holds WHERE key = ? AND expires_at <= ?", hold.key, batch.now)
+    batch.change(
+        "DELETE FROM holds WHERE (key = ? AND expires_at <= ?) OR expires_at <= ?",
+        *(hold.key, batch.now, batch.now - _CRASHED_SECONDS),
+    )
     batch.change(
         "INSERT INTO holds (key, holder, is_awaited, expires_at) SELECT :key, :holder, :is_awaited, :expires_at"
         " WHERE NOT EXISTS (SELECT 1 FROM clips WHERE key = :key)"
         " ON CONFLICT (key) DO UPDATE SET is_awaited = holds.is_awaited OR excluded.is_awaited",
         **hold._asdict(),
         is_awaited=is_awaited,
-        expires_at=batch.now + HOLD_SECONDS,
+        expires_at=batch.now + _HOLD_SECONDS,
     )
     holder = batch.value("SELECT holder FROM holds WHERE key = ?", hold.key)
     clip = clips.find(batch, hold.key)
@@ -40,15 +45,10 @@ def is_held(batch: Batch, key: str) -> Later[bool]:
 
 def renew(batch: Batch, hold: Hold) -> Later[bool]:
     """Answers whether a listener is waiting."""
-    batch.change("UPDATE holds SET expires_at = ? WHERE key = ? AND holder = ?", batch.now + HOLD_SECONDS, *hold)
+    batch.change("UPDATE holds SET expires_at = ? WHERE key = ? AND holder = ?", batch.now + _HOLD_SECONDS, *hold)
     is_awaited = batch.value("SELECT is_awaited FROM holds WHERE key = ?", hold.key)
     return lambda: bool(is_awaited())
 
 
 def release(batch: Batch, hold: Hold) -> None:
     batch.change("DELETE FROM holds WHERE key = ? AND holder = ?", *hold)
-
-
-def delete_lapsed(batch: Batch) -> None:
-    """Those that crashes have left."""
-    batch.change("DELETE FROM holds WHERE expires_at <= ?", batch.now)

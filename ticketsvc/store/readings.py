@@ -9,9 +9,9 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple, Self
 
 from ticketsvc.errors import Code, Refusal
-from ticketsvc.store import readings_room
+from ticketsvc.store import storage_limits
 from ticketsvc.store.batch import ACCEPTED, Batch, Later, Row, placeholders
-from ticketsvc.store.readings_room import Growth, Room
+from ticketsvc.store.storage_limits import Growth, StorageLimits
 
 SORTS = {"newest": "created_at", "plays": "plays", "paid": "paid"}
 
@@ -73,7 +73,7 @@ class Reading(NamedTuple):
 class Attempt(NamedTuple):
     """What came of speaking one sentence."""
 
-    paid: int
+    paid: int = 0
     error: str | None = None
     voice: str | None = None
     """The reading's voices in a new order, if a stand-in spoke."""
@@ -135,17 +135,17 @@ def page(batch: Batch, app: str | None, query: PageQuery) -> Later[list[Reading]
     return lambda: list(map(Reading.from_row, rows()))
 
 
-def publish(batch: Batch, reading: Reading, old: Reading | None, room: Room) -> Later[Reading | None]:
+def publish(batch: Batch, reading: Reading, old: Reading | None, limits: StorageLimits) -> Later[Reading | None]:
     """Puts `reading` in the place of `old`, and answers the row. None if someone else came first.
 
     A version that is new must be a draft.
     """
     _remove(batch, "id = :id AND expires_at <= :now", id=reading.id, now=batch.now)
     growth = growth_from(old, reading)
-    is_accepted = readings_room.decide(
+    is_accepted = storage_limits.check(
         batch,
         growth,
-        room,
+        limits,
         "coalesce((SELECT version FROM readings WHERE id = :id), '') = :old AND (:version = :old"
         " OR EXISTS (SELECT 1 FROM unused_versions WHERE version = :version AND delete_at > :soon))",
         id=reading.id,
@@ -163,7 +163,7 @@ def publish(batch: Batch, reading: Reading, old: Reading | None, room: Room) -> 
         + ", ".join(f"{column} = excluded.{column}" for column in _WRITTEN if column not in _OUTLAST_A_VERSION),
         *row,
     )
-    readings_room.count(batch, growth_from(None, reading))
+    storage_limits.count(batch, growth_from(None, reading))
     published = find(batch, reading.id)
     return lambda: published() if is_accepted() else None
 
@@ -178,7 +178,7 @@ def grow(batch: Batch, reading_id: str, growth: Growth) -> None:
         f"UPDATE readings SET size = size + ?, kept_bytes = kept_bytes + ? WHERE id = ? AND {ACCEPTED}",
         *(growth.size, growth.kept_bytes, reading_id),
     )
-    readings_room.count(batch, growth)
+    storage_limits.count(batch, growth)
 
 
 def record_attempt(batch: Batch, reading: Reading, attempt: Attempt) -> Later[Reading | None]:
@@ -202,16 +202,19 @@ def add_reports(batch: Batch, counts: Mapping[str, tuple[int, int]]) -> None:
         )
 
 
-def end(batch: Batch, app: str, *, subject: str | None = None) -> Later[int]:
-    """Expires an app's readings, or only that subject's. Answers how many were alive."""
-    owned = "app = :app" if subject is None else "app = :app AND subject = :subject"
-    alive = f"{owned} AND expires_at + 0 > :now"
-    return batch.change(f"UPDATE readings SET expires_at = 0 WHERE {alive}", app=app, subject=subject, now=batch.now)
+def end(batch: Batch, app: str, subject: str) -> Later[int]:
+    """Expires a subject's readings. Answers how many were alive."""
+    return batch.change(
+        "UPDATE readings SET expires_at = 0 WHERE app = ? AND subject = ? AND expires_at + 0 > ?",
+        *(app, subject, batch.now),
+    )
 
 
-def delete(batch: Batch, app: str, reading_id: str) -> Later[list[str]]:
+def delete(batch: Batch, app: str, reading_id: str) -> Later[str | None]:
     """Answers the version whose sentences and audio are left to purge, if there was such a reading."""
-    return _remove(batch, "id = :id AND app = :app", id=reading_id, app=app)
+    version: Later[str | None] = batch.value("SELECT version FROM readings WHERE id = ? AND app = ?", reading_id, app)
+    _remove(batch, "id = :id AND app = :app", id=reading_id, app=app)
+    return version
 
 
 def expired(batch: Batch, most: int, owner: tuple[str, str] | None = None) -> Later[list[str]]:
@@ -221,23 +224,23 @@ def expired(batch: Batch, most: int, owner: tuple[str, str] | None = None) -> La
     return lambda: [reading_id for (reading_id,) in rows()]
 
 
-def delete_expired(batch: Batch, reading_ids: Collection[str]) -> Later[list[str]]:
+def delete_expired(batch: Batch, reading_ids: Collection[str]) -> None:
     ids = {f"id_{number}": reading_id for number, reading_id in enumerate(reading_ids)}
     among = ", ".join(f":{name}" for name in ids)
-    return _remove(batch, f"id IN ({among}) AND expires_at + 0 <= :now", now=batch.now, **ids)
+    _remove(batch, f"id IN ({among}) AND expires_at + 0 <= :now", now=batch.now, **ids)
 
 
-def _remove(batch: Batch, condition: str, **values: object) -> Later[list[str]]:
+def _remove(batch: Batch, condition: str, **values: object) -> None:
     _discard(batch, condition, **values)
     batch.change(f"DELETE FROM links WHERE reading IN (SELECT id FROM readings WHERE {condition})", **values)
-    rows = batch.rows(f"SELECT version FROM readings WHERE {condition}", **values)
     batch.change(f"DELETE FROM readings WHERE {condition}", **values)
-    return lambda: [version for (version,) in rows()]
 
 
 def _discard(batch: Batch, condition: str, **values: object) -> None:
     """Gives back the room of these readings, and leaves their versions to be purged."""
-    batch.change(f"INSERT INTO unused_versions SELECT version, 0 FROM readings WHERE {condition}", **values)
+    batch.change(
+        f"INSERT INTO unused_versions SELECT version, 0, app, subject FROM readings WHERE {condition}", **values
+    )
     its_own = f"FROM readings WHERE {condition} AND app || '' = text_totals.app"
     batch.change(
         f"UPDATE text_totals SET size = size - (SELECT sum(size) {its_own}),"

@@ -6,7 +6,8 @@ import orjson
 
 from ticketsvc.readings import mp3, words
 from ticketsvc.readings.catalog import shown_expiry
-from ticketsvc.readings.contents import AudioRequest, Contents
+from ticketsvc.readings.contents import Contents
+from ticketsvc.readings.listeners import AudioRequest
 from ticketsvc.store.batch import in_batches
 from ticketsvc.store.clips import Clip
 
@@ -16,7 +17,7 @@ _SENTENCES_PER_PART = 200
 def parts(listener: AudioRequest, audio_url: str, positions: range, with_words: bool) -> Iterator[bytes]:
     """One JSON object, in parts, so that listing a book holds up nothing else."""
     contents = listener.contents
-    listed = range(positions.start, min(positions.stop, len(contents.sentences)))
+    listed = contents.existing(positions)
     before = (
         orjson.dumps(_overview(contents, listener.expires_at, listed) | {"audio_url": audio_url})[:-1]
         + b',"sentences":['

@@ -9,8 +9,7 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocketDisconnect
 
 from ticketsvc.plumbing.asgi import error_response
-from ticketsvc.readings.contents import AudioRequest
-from ticketsvc.readings.listeners import WatchedRequest
+from ticketsvc.readings.listeners import AudioRequest, WatchedRequest
 from ticketsvc.runtime import Runtime
 from ticketsvc.web.endpoint import as_refusal, report
 from ticketsvc.web.streaming import StreamedReply, until_client_leaves

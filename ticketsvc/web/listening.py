@@ -20,9 +20,8 @@ from ticketsvc.plumbing.asgi import error_response, read_fields
 from ticketsvc.protocol.fields import Fields, required
 from ticketsvc.protocol.limits import LISTEN_PATH, READING_CHARS
 from ticketsvc.readings import mp3, streams
-from ticketsvc.readings.contents import AudioRequest, Contents
-from ticketsvc.readings.listeners import replaced
-from ticketsvc.readings.stored import File
+from ticketsvc.readings.contents import AudioFile, Contents
+from ticketsvc.readings.listeners import AudioRequest, replaced
 from ticketsvc.readings.streams import AHEAD_SECONDS, PacedStream, Playhead
 from ticketsvc.runtime import Runtime
 from ticketsvc.web import link_listing, ranges
@@ -147,8 +146,8 @@ async def play_audio(runtime: Runtime, request: Request) -> ASGIApp:
         headers["Content-Disposition"] = _attachment(contents.reading.title)
     is_part = "from" in request.query_params or "to" in request.query_params
     tag = b"" if is_part else mp3.title_tag(contents.reading.title)
-    file = await stored.file(query.positions, tag)
-    if ranges.fails_precondition(request.headers, file and _etag(file)):
+    file = await contents.file(query.positions, tag)
+    if ranges.fails_precondition(request.headers, file and file.etag):
         raise Refusal(Code.INVALID_REQUEST, "The audio is no longer the one that If-Match names.", status=412)
     if file:
         return _file_response(runtime, request, listener, headers, file)
@@ -188,10 +187,6 @@ async def _tagged(tag: bytes, audio: AsyncGenerator[bytes]) -> AsyncGenerator[by
         yield tag
 
 
-def _etag(file: File) -> str:
-    return f'"{file.digest}"'
-
-
 def _caching(listener: AudioRequest, now: float) -> str:
     reading = listener.contents.reading
     lifetime = max(0, min(_NAMED_CACHING if reading.name else _LONGEST_CACHING, int(listener.expires_at - now)))
@@ -199,9 +194,9 @@ def _caching(listener: AudioRequest, now: float) -> str:
 
 
 def _file_response(
-    runtime: Runtime, request: Request, listener: AudioRequest, headers: dict[str, str], file: File
+    runtime: Runtime, request: Request, listener: AudioRequest, headers: dict[str, str], file: AudioFile
 ) -> ASGIApp:
-    size, etag = file.size, _etag(file)
+    size, etag = file.size, file.etag
     validators = {"ETag": etag, "Cache-Control": _caching(listener, runtime.database.now())}
     if listener.contents.reading.name:
         validators["Vary"] = "Sec-Fetch-Dest"

@@ -93,7 +93,7 @@ async def show_reading(runtime: Runtime, request: Request) -> Response:
 async def add_text(runtime: Runtime, request: Request) -> Response:
     caller = await identify_app(runtime, request)
     addition = Addition.parse(await _read_body(request, largest_body(READING_CHARS)))
-    await runtime.readings.feeds.add(caller.app, checked_id(request.path_params["id"]), addition)
+    await runtime.readings.open_readings.add(caller.app, checked_id(request.path_params["id"]), addition)
     return Response(status_code=204)
 
 

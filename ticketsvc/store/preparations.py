@@ -31,6 +31,7 @@ class Queue(StrEnum):
 class Preparation(NamedTuple):
     version: str
     reading: str
+    app: str
     extent: str
     failures: int
     """How many tries in a row have failed in a way that may have been billed."""
@@ -53,17 +54,14 @@ def extents(batch: Batch, versions: Collection[str]) -> Later[dict[str, str]]:
     return lambda: dict(rows())
 
 
-def queues_with_work(batch: Batch) -> Later[list[tuple[str, Queue]]]:
-    """With their apps. It takes a look-up for each app, however long the queues are."""
-    apps = {
-        queue: batch.rows(
-            "SELECT app FROM text_totals WHERE"
-            " (SELECT min(due_at) FROM preparations WHERE app = text_totals.app AND queue = ?) <= ?",
-            *(queue.value, batch.now),
-        )
-        for queue in Queue
-    }
-    return lambda: [(app, queue) for queue, rows in apps.items() for (app,) in rows()]
+def next_due(batch: Batch) -> Later[dict[tuple[str, Queue], float]]:
+    """For each app's queues that aren't empty. It takes a look-up for each, however long they are."""
+    queues = ", ".join(f"('{queue}')" for queue in Queue)
+    rows = batch.rows(
+        "SELECT app, column1, (SELECT min(due_at) FROM preparations WHERE app = text_totals.app AND queue = column1)"
+        f" FROM text_totals, (VALUES {queues}) AS queues"
+    )
+    return lambda: {(app, Queue(queue)): due_at for app, queue, due_at in rows() if due_at is not None}
 
 
 def claim(batch: Batch, app: str, queue: Queue) -> Later[Preparation | None]:

@@ -51,10 +51,10 @@ class StoredSentence(NamedTuple):
         return _ROW_BYTES + sum(len(value) for value in self.to_row() if isinstance(value, bytes))
 
 
-def between(batch: Batch, version: str, first: int, stop: int) -> Later[list[StoredSentence]]:
+def between(batch: Batch, version: str, positions: range) -> Later[list[StoredSentence]]:
     rows = batch.rows(
         f"SELECT {_COLUMNS} FROM sentences WHERE version = ? AND position >= ? AND position < ? ORDER BY position",
-        *(version, first, stop),
+        *(version, positions.start, positions.stop),
     )
     return lambda: list(map(StoredSentence.from_row, rows()))
 
@@ -72,14 +72,19 @@ def add(batch: Batch, version: str, first: int, sentences: Sequence[StoredSenten
 
 def add_to_draft(batch: Batch, version: str, first: int, sentences: Sequence[StoredSentence]) -> None:
     if first == 0:
-        batch.change("INSERT INTO unused_versions VALUES (?, ?)", version, batch.now + _DRAFT_SECONDS)
+        batch.change(
+            "INSERT INTO unused_versions (version, delete_at) VALUES (?, ?)", version, batch.now + _DRAFT_SECONDS
+        )
     batch.refuse_if("NOT EXISTS (SELECT 1 FROM unused_versions WHERE version = ?)", version)
     add(batch, version, first, sentences)
 
 
-def to_purge(batch: Batch, most: int) -> Later[list[str]]:
+def to_purge(batch: Batch, most: int, owner: tuple[str, str] | None = None) -> Later[list[str]]:
+    """Of anyone, or of one app's subject."""
+    owned = "app = ? AND subject = ?" if owner else "TRUE"
     rows = batch.rows(
-        "SELECT version FROM unused_versions WHERE delete_at <= ? ORDER BY delete_at LIMIT ?", batch.now, most
+        f"SELECT version FROM unused_versions WHERE {owned} AND delete_at <= ? ORDER BY delete_at LIMIT ?",
+        *(*(owner or ()), batch.now, most),
     )
     return lambda: [version for (version,) in rows()]
 

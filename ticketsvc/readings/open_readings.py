@@ -1,32 +1,32 @@
-"""Turns the text of open readings into sentences as it comes, through this instance or any other."""
+"""Limiter the text of open readings into sentences as it comes, through this instance or any other."""
 
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
-from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
 from ticketsvc.errors import Code, Refusal, invalid
 from ticketsvc.plumbing.background import Background
+from ticketsvc.plumbing.keyed import KeyedSemaphore
 from ticketsvc.protocol.limits import READING_CHARS
 from ticketsvc.readings import mp3
-from ticketsvc.readings.names import to_store
+from ticketsvc.readings.digests import to_store
 from ticketsvc.readings.request import Addition
-from ticketsvc.store import fragments, readings, readings_sentences
+from ticketsvc.store import fragments, readings, sentences
 from ticketsvc.store.database import Database, DatabaseUnavailable
 from ticketsvc.store.fragments import Fragment, Mark, Tail
 from ticketsvc.store.readings import Reading
-from ticketsvc.store.readings_room import Room
+from ticketsvc.store.storage_limits import StorageLimits
 from ticketsvc.telemetry import logs
 from ticketsvc.text.pronunciations import Pronunciations
 from ticketsvc.text.script import Script, Sentence, marks_after
 
-ABANDONED_SECONDS = 120
+_ABANDONED_SECONDS = 120
 CUT_SHORT = "This reading was cut short, because the rest of its text could not be stored."
 _PAUSES = ((0.5, Mark.PAUSE), (1.5, Mark.LONG_PAUSE))
 _ENDED_AT_ONCE = 500
-_MOST_FEEDS = 10_000
+_MOST_FINDERS = 10_000
 
 PronunciationsOf = Callable[[str], Awaitable[Pronunciations]]
 
@@ -35,14 +35,16 @@ def too_long() -> Refusal:
     return Refusal(Code.LIMIT_EXCEEDED, f"An open reading may have {READING_CHARS:,} characters at most.")
 
 
-class Feed:
+class SentenceFinder:
     """Replays one reading's fragments through a Script. It can be dropped at any time, and made again."""
 
-    def __init__(self, database: Database, room: Room, pronunciations: Pronunciations, reading: Reading) -> None:
+    def __init__(
+        self, database: Database, limits: StorageLimits, pronunciations: Pronunciations, reading: Reading
+    ) -> None:
         self.pausing: asyncio.Task[None] | None = None
         self._reading = reading
         self._database = database
-        self._room = room
+        self._limits = limits
         self._pronunciations = pronunciations
         self._script = Script(reading.markup, reading.language)
         self._replayed = 0
@@ -91,46 +93,46 @@ class Feed:
         """Skips the sentences that another instance has stored."""
         while not (reading := self._reading).is_done:
             del self._unstored[: max(0, len(self._unstored) - (self._found - reading.sentences))]
-            batch = [
-                to_store(reading, each, self._pronunciations) for each in self._unstored[: readings_sentences.BATCH]
-            ]
+            batch = [to_store(reading, each, self._pronunciations) for each in self._unstored[: sentences.BATCH]]
             is_last = self._script.is_finished and len(batch) == len(self._unstored)
             if not (batch or is_last):
                 return
             kept_bytes = sum(mp3.likely_size(each.said, reading.speed) for each in batch) if reading.keep else 0
-            row = await self._database.write(fragments.add_sentences, reading, batch, kept_bytes, is_last, self._room)
+            row = await self._database.write(fragments.add_sentences, reading, batch, kept_bytes, is_last, self._limits)
             if row is None or row.version != reading.version:
                 raise readings.no_such_reading()
             self._reading = row
 
 
-class Feeds:
+class OpenReadings:
     def __init__(
-        self, database: Database, room: Room, pronunciations_of: PronunciationsOf, idle_seconds: float
+        self, database: Database, limits: StorageLimits, pronunciations_of: PronunciationsOf, idle_seconds: float
     ) -> None:
         self.tasks = Background()
-        self.abandoned_seconds = min(idle_seconds, ABANDONED_SECONDS)
+        self.abandoned_seconds = min(idle_seconds, _ABANDONED_SECONDS)
         self._database = database
-        self._room = room
+        self._limits = limits
         self._pronunciations_of = pronunciations_of
-        self._feeds: TTLCache[str, Feed] = TTLCache(_MOST_FEEDS, ABANDONED_SECONDS)
-        self._appending: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._finders: TTLCache[str, SentenceFinder] = TTLCache(_MOST_FINDERS, _ABANDONED_SECONDS)
+        self._appending = KeyedSemaphore()
 
     async def add(self, app: str, reading_id: str, addition: Addition, version: str | None = None) -> None:
         """Returns once the sentences that the text completes are stored. With `version`, it adds to no other."""
-        async with self._appending.setdefault(reading_id, asyncio.Lock()):
+        async with self._appending[reading_id]:
             reading = await self._append(app, reading_id, addition, version)
         if reading.is_done:
             return
         pronunciations = await self._pronunciations_of(app)
-        feed = self._feeds.get(reading.version) or Feed(self._database, self._room, pronunciations, reading)
-        self._feeds[reading.version] = feed
+        finder = self._finders.get(reading.version) or SentenceFinder(
+            self._database, self._limits, pronunciations, reading
+        )
+        self._finders[reading.version] = finder
         # A replay that stopped halfway through a fragment could find other sentences than another instance's.
-        await asyncio.shield(feed.catch_up())
-        if feed.is_finished:
-            self._feeds.pop(reading.version, None)
-        if addition.text or feed.is_finished:
-            self._time_pauses(feed)
+        await asyncio.shield(finder.catch_up())
+        if finder.is_finished:
+            self._finders.pop(reading.version, None)
+        if addition.text or finder.is_finished:
+            self._time_pauses(finder)
 
     async def end_abandoned(self) -> None:
         for reading in await self._database.read(fragments.abandoned, self.abandoned_seconds, _ENDED_AT_ONCE):
@@ -157,7 +159,7 @@ class Feeds:
             if tail.reading.characters + len(text) > READING_CHARS:
                 raise too_long()
             marks = marks_after(tail.reading.marks, text)  # a fragment that is stored must never be refused in a replay
-            if await self._database.write(fragments.append, tail, text, marks, addition.is_last, self._room):
+            if await self._database.write(fragments.append, tail, text, marks, addition.is_last, self._limits):
                 return tail.reading
 
     async def _unseen_part(self, tail: Tail, addition: Addition) -> str:
@@ -172,10 +174,10 @@ class Feeds:
             )
         return addition.text[seen:]
 
-    def _time_pauses(self, feed: Feed) -> None:
-        if feed.pausing:
-            feed.pausing.cancel()
-        feed.pausing = None if feed.is_finished else self.tasks.spawn(_pause(feed))
+    def _time_pauses(self, finder: SentenceFinder) -> None:
+        if finder.pausing:
+            finder.pausing.cancel()
+        finder.pausing = None if finder.is_finished else self.tasks.spawn(_pause(finder))
 
 
 def _check_repeats_the_end(reading: Reading, addition: Addition) -> None:
@@ -185,9 +187,9 @@ def _check_repeats_the_end(reading: Reading, addition: Addition) -> None:
         raise invalid("This reading is done, and takes no more text. One that is left open ends by itself.")
 
 
-async def _pause(feed: Feed) -> None:
+async def _pause(finder: SentenceFinder) -> None:
     """Lets out a sentence that only waited to see what follows it."""
     for seconds, mark in _PAUSES:
         await asyncio.sleep(seconds)
         with contextlib.suppress(Refusal):
-            await asyncio.shield(feed.pause(mark))
+            await asyncio.shield(finder.pause(mark))

@@ -7,7 +7,8 @@ from collections.abc import AsyncIterator
 from weakref import WeakValueDictionary
 
 from ticketsvc.errors import Code, Refusal
-from ticketsvc.readings.contents import AudioRequest
+from ticketsvc.plumbing.keyed import KeyedSemaphore
+from ticketsvc.readings.listeners import AudioRequest
 from ticketsvc.readings.sentence_task import SentenceTask
 
 AT_ONCE = 4
@@ -16,19 +17,18 @@ _TASKS_PER_LANE = 4  # enough for an address that stands for everyone, as a CDN'
 _BATCHES_PER_ADDRESS = 2
 
 
-class Turns:
+class Limiter:
     def __init__(self, lanes: int, queue_seconds: float) -> None:
-        self._tasks_per_address = _TASKS_PER_LANE * lanes
         self._queue_seconds = queue_seconds
         self._batches = asyncio.Semaphore(lanes)
-        self._of_readings: WeakValueDictionary[str, _ReadingsTurns] = WeakValueDictionary()
-        self._listening: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-        self._downloading: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._of_readings: WeakValueDictionary[str, _FairQueue] = WeakValueDictionary()
+        self._listening = KeyedSemaphore(_TASKS_PER_LANE * lanes)
+        self._downloading = KeyedSemaphore(_BATCHES_PER_ADDRESS)
 
     @contextlib.asynccontextmanager
     async def for_listeners(self, task: SentenceTask) -> AsyncIterator[None]:
         """Waits for the address's limit before the reading's, so a greedy address keeps nobody else waiting."""
-        places = self._listening.setdefault(task.request.address, asyncio.Semaphore(self._tasks_per_address))
+        places = self._listening[task.request.address]
         task.is_held_back = True
         try:
             async with asyncio.timeout(self._queue_seconds):
@@ -45,17 +45,16 @@ class Turns:
     @contextlib.asynccontextmanager
     async def for_batch(self, request: AudioRequest) -> AsyncIterator[None]:
         """Background work waits here, since it may wait long, and would fill the queue that live speech needs."""
-        places = self._downloading.setdefault(request.asker, asyncio.Semaphore(_BATCHES_PER_ADDRESS))
-        turns = self._of_reading(request)
-        async with places, turns.background, self._batches:
+        queue = self._of_reading(request)
+        async with self._downloading[request.share], queue.background, self._batches:
             yield
 
-    def _of_reading(self, request: AudioRequest) -> "_ReadingsTurns":
-        return self._of_readings.setdefault(request.contents.reading.id, _ReadingsTurns())
+    def _of_reading(self, request: AudioRequest) -> "_FairQueue":
+        return self._of_readings.setdefault(request.contents.reading.id, _FairQueue())
 
 
-class _ReadingsTurns:
-    """Addresses take turns, so that one with many sockets delays another by a sentence at most."""
+class _FairQueue:
+    """One reading's sentences. Addresses take turns, so one with many sockets delays another by a sentence at most."""
 
     def __init__(self) -> None:
         self.background = asyncio.Lock()

@@ -5,7 +5,7 @@ import hashlib
 import msgpack
 
 from ticketsvc.store.readings import Reading
-from ticketsvc.store.readings_sentences import StoredSentence
+from ticketsvc.store.sentences import StoredSentence
 from ticketsvc.text.pronunciations import Pronunciations
 from ticketsvc.text.sentences import Sentence
 

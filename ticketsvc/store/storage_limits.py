@@ -21,7 +21,7 @@ _OBJECTION = f"""CASE
     END"""
 
 
-class Room(NamedTuple):
+class StorageLimits(NamedTuple):
     """In bytes."""
 
     text: int
@@ -37,15 +37,17 @@ class Growth(NamedTuple):
     kept_bytes: int
 
 
-def decide(batch: Batch, growth: Growth, room: Room, expected: str = "TRUE", /, **values: object) -> Later[bool]:
+def check(
+    batch: Batch, growth: Growth, limits: StorageLimits, expected: str = "TRUE", /, **values: object
+) -> Later[bool]:
     """Sets ACCEPTED. Answers False if the SQL condition `expected` fails, and raises a Refusal if there is no room."""
-    rooms = {"app": room.text, "subject": room.text // _SUBJECTS_SHARE}
+    rooms = {"app": limits.text, "subject": limits.text // _SUBJECTS_SHARE}
     objection = batch.decide(
         _OBJECTION.format(expected=expected),
         **growth._asdict(),
         apps_room=rooms["app"],
         subjects_room=rooms["subject"],
-        audio_room=room.audio,
+        audio_room=limits.audio,
         **values,
     )
 

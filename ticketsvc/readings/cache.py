@@ -10,7 +10,7 @@ from ticketsvc.errors import Refusal
 from ticketsvc.readings.clip_store import ClipStore
 from ticketsvc.readings.contents import Contents
 from ticketsvc.store import clips, links, readings
-from ticketsvc.store.batch import Batch, Later
+from ticketsvc.store.batch import both
 from ticketsvc.store.database import Database
 from ticketsvc.store.links import Link
 from ticketsvc.store.readings import Reading
@@ -22,7 +22,7 @@ _LOOKUPS_PER_SECOND = 4
 _MOST_LINKS = 10_000
 
 
-class LoadedReadings:
+class ReadingCache:
     def __init__(self, database: Database, clip_store: ClipStore, directory: Directory) -> None:
         self._directory = directory
         self._database = database
@@ -43,15 +43,17 @@ class LoadedReadings:
         return lookup.result()
 
     async def by_id(self, reading_id: str) -> Contents | None:
-        reading, totals = await self._database.read(_find, reading_id)
+        reading, totals = await self._database.read(
+            lambda batch: both(readings.find(batch, reading_id), clips.totals(batch))
+        )
         return reading and await self._contents(reading, totals.revision)
 
-    def forget_answers(self) -> None:
+    def forget_lookups(self) -> None:
         """So that a change made through this instance shows at once, even on a popular link."""
         self._lookups.clear()
 
     async def _look_up(self, link_id: str) -> tuple[Link, Contents]:
-        found, totals = await self._database.read(_follow, link_id)
+        found, totals = await self._database.read(lambda batch: both(links.follow(batch, link_id), clips.totals(batch)))
         if found is None:
             raise readings.no_such_reading()
         link, reading = found
@@ -64,13 +66,3 @@ class LoadedReadings:
         self._recent[contents] = min(_MEMORY_BYTES, reading.size + _CLIP_BYTES * reading.sentences)
         await contents.update(reading, audio_revision)
         return contents
-
-
-def _follow(batch: Batch, link_id: str) -> Later[tuple[tuple[Link, Reading] | None, clips.Totals]]:
-    found, totals = links.follow(batch, link_id), clips.totals(batch)
-    return lambda: (found(), totals())
-
-
-def _find(batch: Batch, reading_id: str) -> Later[tuple[Reading | None, clips.Totals]]:
-    found, totals = readings.find(batch, reading_id), clips.totals(batch)
-    return lambda: (found(), totals())
