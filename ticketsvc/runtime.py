@@ -15,8 +15,7 @@ from ticketsvc.billing.meter import Meter
 from ticketsvc.config.settings import Settings
 from ticketsvc.plumbing.background import Background
 from ticketsvc.protocol.voice import VoiceSettings
-from ticketsvc.providers.assembly import provider_for
-from ticketsvc.providers.catalog import Configured, configure
+from ticketsvc.providers.assembly import ConfiguredProvider, configure, provider_for
 from ticketsvc.providers.voice_catalog import VoiceCatalog
 from ticketsvc.readings.library import Library
 from ticketsvc.scheduling.router import Router
@@ -33,7 +32,7 @@ _LAST_PIECE_SECONDS = 3
 
 
 class Runtime:
-    def __init__(self, settings: Settings, configured: list[Configured], tls: ssl.SSLContext) -> None:
+    def __init__(self, settings: Settings, configured: list[ConfiguredProvider], tls: ssl.SSLContext) -> None:
         self.settings = settings
         self.metrics = Metrics()
         self.database = Database(settings.database_url)
@@ -47,7 +46,7 @@ class Runtime:
         self.router = Router(providers, settings, self.metrics)
         self.synthesizer = Synthesizer(self.router, Cache(settings.cache_mb * _MIB), self.buffers)
         self.gate.directory.on_erasure = self.synthesizer.forget
-        self.voices = VoiceCatalog(settings.voice_names, configured)
+        self.voices = VoiceCatalog(settings.voice_names, [each.voices for each in configured])
         self.readings = Library(self.meter, self.synthesizer, self.pronunciations.of, self.voices.check)
 
     async def admit(self, claims: Claims, session: OpenSession) -> Account:

@@ -71,7 +71,7 @@ class Catalogue:
     def __init__(self, provider, settings, kitta):
         self.provider, self.now = provider, 0
         own = VoiceList(kitta.settings, kitta.engine.voice_page, re.compile(""), 25, lambda: self.now, self.sleep)
-        self.voices = VoiceCatalog(settings.voice_names, [kitta._replace(voices=own)])
+        self.voices = VoiceCatalog(settings.voice_names, [own])
 
     async def sleep(self, seconds):
         self.now += seconds

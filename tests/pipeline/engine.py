@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ticketsvc.protocol.words import Word
+from ticketsvc.providers.engine_provider import EngineProvider
 from ticketsvc.providers.faults import Fault, Kind
 from ticketsvc.providers.keys import provider_keys
 from ticketsvc.providers.lane import Billed, Ending, Sound, Words
 from ticketsvc.providers.provider import Traits
-from ticketsvc.providers.request_provider import RequestProvider
 
 SAMPLE_RATE = 4_000
 BYTES_PER_SECOND = 2 * SAMPLE_RATE
@@ -92,7 +92,7 @@ class Server(Biller):
         return {"kind": "openai", "name": name, "url": "http://127.0.0.1/v1", "model": "made-up"}
 
     def provider(self, name, settings, database):
-        return RequestProvider(name, self.traits, self, provider_keys([], self.limit), self.limit)
+        return EngineProvider(name, self.traits, self, provider_keys([], self.limit), self.limit)
 
     async def speak(self, request, key):
         self.requests.append(request)

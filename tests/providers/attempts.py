@@ -9,7 +9,7 @@ from tests.support.processes import SECRET
 from ticketsvc.config.providers import ProviderSettings
 from ticketsvc.config.settings import Settings
 from ticketsvc.protocol.voice import VoiceSettings
-from ticketsvc.providers.catalog import configure
+from ticketsvc.providers.assembly import configure
 from ticketsvc.providers.lane import Ending, PieceRequest, Sound, Words
 
 TEXT = "The ferry leaves the north pier at nine."

@@ -71,9 +71,9 @@ def test_the_default_voice_comes_from_the_list_once_that_can_be_had(tmp_path, se
     ],
 )
 async def test_a_voice_is_refused_only_where_the_list_shows_that_it_cannot_exist(serve, kind, voice, is_refused):
-    async with configured(serve(kind).settings | {"name": "home"}) as (settings, providers):
+    async with configured(serve(kind).settings | {"name": "home"}) as (settings, [home]):
         try:
-            await VoiceCatalog(settings.voice_names, providers).check(f"home/{voice}")
+            await VoiceCatalog(settings.voice_names, [home.voices]).check(f"home/{voice}")
         except Refusal:
             assert is_refused
         else:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ticketsvc.protocol.word_spans import word_spans
-from ticketsvc.providers.word_matching import Timed, WordMatcher
+from ticketsvc.providers.http.word_matching import Timed, WordMatcher
 
 
 def matched(text, *batches):

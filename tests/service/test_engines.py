@@ -11,8 +11,8 @@ from tests.support.processes import ROOT
 from tests.support.relay import session
 from ticketsvc import ProviderSettings
 from ticketsvc.protocol.voice import VoiceSettings
-from ticketsvc.providers.http_clients import HttpClients
-from ticketsvc.providers.http_engine import HttpEngine
+from ticketsvc.providers.http.client import HttpClient
+from ticketsvc.providers.http.engine import HttpEngine
 from ticketsvc.providers.keys import provider_keys
 from ticketsvc.providers.lane import PieceRequest, Sound
 
@@ -55,7 +55,7 @@ async def test_the_provider_in_the_manual_speaks(service):
     exec(code, names := {})
     settings = ProviderSettings(name="acme", **service.servers["spare"].settings)
     [key] = keys = provider_keys(settings.keys, 1)
-    engine = HttpEngine(names["Acme"](settings), HttpClients(ssl.create_default_context(), 5), keys)
+    engine = HttpEngine(names["Acme"](settings), HttpClient(ssl.create_default_context(), 5), keys)
     *events, ending = [event async for event in engine.speak(PieceRequest(TEXT, VoiceSettings(VOICE, 2)), key)]
     await engine.close()
     seconds = sum(len(each.data) / 2 / each.sample_rate for each in events if isinstance(each, Sound))

@@ -55,11 +55,11 @@ def test_no_modules_import_each_other():
 
 
 def test_nothing_outside_its_folder_knows_that_kitta_ai_has_two_routes():
-    """The doctor tries each route, and two modules build the provider and its engine."""
+    """The doctor tries each route, and one module builds the provider and its engine."""
     kitta = "ticketsvc.providers.kitta."
     users = {module for module, targets in imports().items() if any(each.startswith(kitta) for each in targets)}
     outside = {module for module in users if not module.startswith((kitta, "ticketsvc.commands.doctor."))}
-    assert outside == {"ticketsvc.providers.assembly", "ticketsvc.providers.catalog"}
+    assert outside == {"ticketsvc.providers.assembly"}
     pipeline = [
         path for part in ("scheduling", "speech", "readings") for path in (ROOT / "ticketsvc" / part).glob("*.py")
     ]

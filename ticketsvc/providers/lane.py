@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Callable
 from enum import Enum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from ticketsvc.protocol.voice import VoiceSettings
 from ticketsvc.protocol.words import Word
@@ -60,15 +60,6 @@ class Ending(NamedTuple):
 
 
 LaneEvent = Sound | Words | ProviderWarning | StatedUnits | Ending
-
-
-class Engine(Protocol):
-    """All that a provider with plain requests has to supply. `RequestProvider` does the rest."""
-
-    def speak(self, request: PieceRequest, key: ProviderKey) -> AsyncGenerator[LaneEvent]:
-        """Makes one attempt, and never retries. It reports failure in its Ending, and may be closed early."""
-
-    async def close(self) -> None: ...
 
 
 class Lane(NamedTuple):

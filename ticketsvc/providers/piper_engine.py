@@ -12,7 +12,7 @@ from ticketsvc.providers.faults import Fault, Kind
 from ticketsvc.providers.keys import ProviderKey
 from ticketsvc.providers.lane import Billed, Ending, LaneEvent, PieceRequest, Sound, Words
 from ticketsvc.providers.provider import Traits
-from ticketsvc.providers.voice_pages import VoicePage, listed_voice
+from ticketsvc.providers.voice_list import VoicePage, listed_voice
 
 _UNPRONOUNCEABLE_SECONDS = 0.1
 

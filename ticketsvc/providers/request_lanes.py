@@ -5,15 +5,15 @@ import time
 from collections import Counter
 from functools import partial
 
+from ticketsvc.providers.engine import Engine
 from ticketsvc.providers.faults import LONGEST_PAUSE, Fault, Kind, backoff
 from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.lane import Ending, Engine, Lane
+from ticketsvc.providers.lane import Ending, Lane
 from ticketsvc.providers.lane_group import LaneGroup
-from ticketsvc.providers.pace import READING_PIECE, Pace, Throughput
+from ticketsvc.providers.pace import READING_PIECE, TELLING_LENGTH, Pace, Throughput
 from ticketsvc.providers.provider import LaneStatus, Need
 
 _LONGEST_REST = 60
-_TELLING_LENGTH = 1.0  # a shorter piece's time is mostly that of any request
 
 
 class RequestLanes(LaneGroup):
@@ -67,11 +67,8 @@ class RequestLanes(LaneGroup):
         if hold := wait + streaming:
             at_once = max(1, (self._count_lane_seconds() - self._lane_seconds_before[need]) / hold)
             delay = wait if streaming > wait else 0  # in a reply that comes whole, the fixed part can't be told
-            self.throughput.note(
-                at_once,
-                length,
-                Pace(delay, (hold - delay) / max(length, _TELLING_LENGTH)).listeners_per_lane(READING_PIECE),
-            )
+            pace = Pace(delay, (hold - delay) / max(length, TELLING_LENGTH))
+            self.throughput.note(at_once, length, pace.listeners_per_lane(READING_PIECE))
 
     def _learn(self, need: Need, key: ProviderKey, ending: Ending) -> Ending:
         if ending.fault and ending.fault.kind is Kind.TOO_MANY:

@@ -8,9 +8,7 @@ from collections.abc import Iterable, Sequence
 from ticketsvc.config.voice_names import OPENAI_VOICES, VoiceNames
 from ticketsvc.errors import Code, Refusal, invalid
 from ticketsvc.protocol.voice_list import WHERE_VOICES_ARE, Voice
-from ticketsvc.providers.catalog import Configured
-from ticketsvc.providers.voice_list import VoiceList
-from ticketsvc.providers.voice_pages import listed_voice
+from ticketsvc.providers.voice_list import VoiceList, listed_voice
 
 _PATIENCE_SECONDS = 2
 """How long a slow list may hold up what can be done without it."""
@@ -18,10 +16,10 @@ _LONGEST_PAUSE_SECONDS = 30
 
 
 class VoiceCatalog:
-    def __init__(self, names: VoiceNames, providers: Sequence[Configured]) -> None:
+    def __init__(self, names: VoiceNames, lists: Sequence[VoiceList]) -> None:
         self._names = names
-        self._lists = {provider.settings.name: provider.voices for provider in providers}
-        self._first = providers[0].voices
+        self._lists = {each.provider.name: each for each in lists}
+        self._first = lists[0]
         self._sources: Sequence[object] = []
         self._merged: dict[str, Voice] = {}
         self._listed: dict[bool, list[Voice]] = {}

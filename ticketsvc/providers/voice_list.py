@@ -10,14 +10,13 @@ import math
 import re
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, NamedTuple
 
 from ticketsvc.config.providers import ProviderSettings
 from ticketsvc.protocol.voice_list import Voice
 from ticketsvc.providers import faults
-from ticketsvc.providers.faults import Kind
-from ticketsvc.providers.voice_pages import VoiceListError, VoicePage
+from ticketsvc.providers.faults import Fault, Kind
 from ticketsvc.telemetry import logs
 
 _FRESH_SECONDS = 300
@@ -27,6 +26,42 @@ _RETRY_SECONDS = 2
 _LONGEST_WAIT = 300
 _MOST_PAGES = 1_000
 _PAGES_AT_ONCE = 4
+
+
+class VoicePage(NamedTuple):
+    voices: Sequence[Voice]
+    further: Sequence[Any] = ()
+    """The cursors of the pages that this one tells of."""
+
+
+class VoiceListError(Exception):
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault.detail)
+        self.fault = fault
+
+
+def listed_voice(
+    voice_id: object,
+    title: object = None,
+    description: object = None,
+    languages: object = None,
+    *,
+    is_personal: bool = False,
+) -> Voice:
+    """Only these fields of a provider's pass through: others could tell of the account."""
+    known = [_text(each) for each in languages if isinstance(each, str)] if isinstance(languages, list) else []
+    return {
+        "voiceId": _text(voice_id),
+        "title": _text(title) or _text(voice_id),
+        "description": _text(description),
+        "primaryLanguage": known[0] if known else None,
+        "languages": list(dict.fromkeys(known)),
+        "isPersonal": is_personal,
+    }
+
+
+def _text(value: object) -> str | None:
+    return value.encode(errors="replace").decode() if isinstance(value, str) else None  # JSON can hold half a pair
 
 
 class VoiceList:

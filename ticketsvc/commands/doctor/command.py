@@ -21,7 +21,7 @@ from ticketsvc.config.environment import variable
 from ticketsvc.config.providers import KITTA, ProviderSettings
 from ticketsvc.config.settings import Settings
 from ticketsvc.errors import SetupError
-from ticketsvc.providers.catalog import Configured, configure_one
+from ticketsvc.providers.assembly import ConfiguredProvider, configure_one
 from ticketsvc.store import credentials, schema
 from ticketsvc.telemetry import logs
 
@@ -112,7 +112,7 @@ async def _try_providers(settings: Settings, tally: Counter[Verdict], folder: Pa
                     _save(trial.spoken[-1], folder / f"key-{number}-{trial.name}.wav")
 
 
-def _checks_for(settings: Settings, configured: Configured, tls: ssl.SSLContext) -> KittaChecks | RequestChecks:
+def _checks_for(settings: Settings, configured: ConfiguredProvider, tls: ssl.SSLContext) -> KittaChecks | RequestChecks:
     if configured.settings.kind == KITTA:
         return KittaChecks(settings, configured, tls)
     return RequestChecks(settings, configured)

@@ -13,18 +13,18 @@ from ticketsvc.commands.doctor.trials import MOST_AT_ONCE, RequestTrial, Trial
 from ticketsvc.config.environment import variable
 from ticketsvc.config.settings import Settings
 from ticketsvc.protocol.limits import TEST_VOICE
-from ticketsvc.providers.catalog import Configured
+from ticketsvc.providers.assembly import ConfiguredProvider
 from ticketsvc.providers.keys import provider_keys
 from ticketsvc.providers.kitta.endpoint import RealtimeEndpoint
 from ticketsvc.providers.pace import listeners_carried
-from ticketsvc.providers.voice_pages import VoiceListError
+from ticketsvc.providers.voice_list import VoiceListError
 
 _LENGTH_TOLERANCE = 0.25
 _DECIBEL_TOLERANCE = 4
 
 
 class KittaChecks:
-    def __init__(self, settings: Settings, configured: Configured, tls: ssl.SSLContext) -> None:
+    def __init__(self, settings: Settings, configured: ConfiguredProvider, tls: ssl.SSLContext) -> None:
         """`configured` has only the key to try."""
         provider, endpoint = configured.settings, RealtimeEndpoint.of(settings, tls)
         [key] = provider_keys([configured.keys[0].secret], 1)

@@ -9,13 +9,13 @@ from ticketsvc.commands.doctor.trials import MOST_AT_ONCE, RequestTrial, Trial
 from ticketsvc.config.settings import Settings
 from ticketsvc.config.voice_names import OPENAI_VOICES
 from ticketsvc.protocol.word_spans import word_spans
-from ticketsvc.providers.catalog import Configured
+from ticketsvc.providers.assembly import ConfiguredProvider
 from ticketsvc.providers.pace import USABLE_SHARE
-from ticketsvc.providers.voice_pages import VoiceListError
+from ticketsvc.providers.voice_list import VoiceListError
 
 
 class RequestChecks:
-    def __init__(self, settings: Settings, configured: Configured) -> None:
+    def __init__(self, settings: Settings, configured: ConfiguredProvider) -> None:
         """`configured` has only the key to try."""
         self._engine = configured.engine
         self._provider = provider = configured.settings

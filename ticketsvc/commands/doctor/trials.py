@@ -7,7 +7,7 @@ from ticketsvc.commands.doctor.findings import REPORT, TRY_AGAIN, Finding, Verdi
 from ticketsvc.commands.doctor.measuring import LONG_TEXT, SHORT_TEXT, Heard, Speed, hear, speed_of
 from ticketsvc.config.providers import ProviderSettings
 from ticketsvc.protocol.voice import VoiceSettings
-from ticketsvc.providers.catalog import Configured
+from ticketsvc.providers.assembly import ConfiguredProvider
 from ticketsvc.providers.faults import Fault, Kind
 from ticketsvc.providers.lane import PieceRequest
 
@@ -45,7 +45,7 @@ class Trial:
 class RequestTrial(Trial):
     """For an engine that takes plain requests, and has one key."""
 
-    def __init__(self, name: str, configured: Configured, url_variable: str) -> None:
+    def __init__(self, name: str, configured: ConfiguredProvider, url_variable: str) -> None:
         super().__init__(name, configured.settings)
         self.crowd: list[Heard] = []
         """What was spoken at once."""

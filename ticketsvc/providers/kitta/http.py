@@ -15,13 +15,13 @@ from ticketsvc.protocol.voice import SAMPLE_RATE
 from ticketsvc.protocol.voice_list import Voice
 from ticketsvc.providers import faults
 from ticketsvc.providers.faults import Fault, Kind
-from ticketsvc.providers.http_clients import Call
-from ticketsvc.providers.http_errors import VOICE_REJECTED, Errors
-from ticketsvc.providers.http_replies import header_count, wav_sounds
+from ticketsvc.providers.http.client import Call
+from ticketsvc.providers.http.errors import VOICE_REJECTED, Errors
+from ticketsvc.providers.http.readers import header_count, wav_sounds
+from ticketsvc.providers.http.vendor import JSON, Vendor
 from ticketsvc.providers.lane import PieceRequest, Sound
 from ticketsvc.providers.provider import Traits
-from ticketsvc.providers.vendor import JSON, Vendor
-from ticketsvc.providers.voice_pages import VoicePage, listed_voice
+from ticketsvc.providers.voice_list import VoicePage, listed_voice
 
 
 class KittaHttp(Vendor):

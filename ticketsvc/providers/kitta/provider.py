@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from ticketsvc.config.settings import Settings
 from ticketsvc.plumbing.background import Background
 from ticketsvc.protocol.voice import VoiceSettings
+from ticketsvc.providers.engine import Engine
 from ticketsvc.providers.faults import Fault, Kind, Retry
 from ticketsvc.providers.keys import ProviderKey, provider_keys
 from ticketsvc.providers.kitta.connection import Connection, State
@@ -16,7 +17,7 @@ from ticketsvc.providers.kitta.placement import Placement, Plan
 from ticketsvc.providers.kitta.pool import Pool
 from ticketsvc.providers.kitta.routes import Route, Routes, needs_http
 from ticketsvc.providers.kitta.warming import Warming
-from ticketsvc.providers.lane import Engine, Lane
+from ticketsvc.providers.lane import Lane
 from ticketsvc.providers.lane_group import LaneGroup
 from ticketsvc.providers.pace import READING_PIECE, Pace
 from ticketsvc.providers.provider import Estimate, Failure, LaneStatus, Need, Traits, Urgency, VoiceUse

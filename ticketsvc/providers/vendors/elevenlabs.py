@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import AsyncGenerator, Mapping
-from contextlib import aclosing
 from typing import Any, ClassVar
 from urllib.parse import quote
 
@@ -12,15 +11,15 @@ import orjson
 
 from ticketsvc.protocol.voice_list import Voice
 from ticketsvc.providers.faults import Fault, Kind
-from ticketsvc.providers.http_clients import Call
-from ticketsvc.providers.http_errors import KEY_REFUSED, NO_CREDIT, VOICE_REJECTED, Errors
-from ticketsvc.providers.http_replies import Base64Samples, header_count, json_lines
+from ticketsvc.providers.http.client import Call
+from ticketsvc.providers.http.errors import KEY_REFUSED, NO_CREDIT, VOICE_REJECTED, Errors
+from ticketsvc.providers.http.readers import Base64Samples, header_count, json_lines
+from ticketsvc.providers.http.vendor import JSON, Vendor
+from ticketsvc.providers.http.word_matching import Timed, WordMatcher, ignoring_bad_timings, read_timings
 from ticketsvc.providers.keys import ProviderKey
 from ticketsvc.providers.lane import PieceRequest, Sound, Words
 from ticketsvc.providers.provider import Traits
-from ticketsvc.providers.vendor import JSON, Vendor
-from ticketsvc.providers.voice_pages import VoicePage, listed_voice
-from ticketsvc.providers.word_matching import Timed, WordMatcher, ignoring_bad_timings, read_timings
+from ticketsvc.providers.voice_list import VoicePage, listed_voice
 
 _RATE = 24_000  # the highest that every plan may have
 _ALIGNMENT = ("characters", "character_start_times_seconds", "character_end_times_seconds")
@@ -60,13 +59,12 @@ class ElevenLabs(Vendor):
 
     async def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[Sound | Words]:
         samples, matcher, latest = Base64Samples(_RATE), WordMatcher(text), Timed("", 0, 0)
-        async with aclosing(json_lines(reply)) as lines:
-            async for line in lines:
-                with ignoring_bad_timings():
-                    characters = _characters(line["alignment"], latest, samples.seconds)
-                    latest = characters[-1]
-                    yield Words(matcher.match_characters(characters))
-                yield samples.read(line["audio_base64"])
+        async for line in json_lines(reply):
+            with ignoring_bad_timings():
+                characters = _characters(line["alignment"], latest, samples.seconds)
+                latest = characters[-1]
+                yield Words(matcher.match_characters(characters))
+            yield samples.read(line["audio_base64"])
 
     def units(self, reply: httpx.Response | None, text: str) -> int:
         stated = header_count(reply, "character-cost") if reply else None

@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
 from typing import Any, ClassVar
 
 import httpx
 import msgpack
 
-from ticketsvc.providers.http_clients import Call
-from ticketsvc.providers.http_errors import VOICE_REJECTED, Errors
-from ticketsvc.providers.http_replies import Base64Samples, json_events
+from ticketsvc.providers.http.client import Call
+from ticketsvc.providers.http.errors import VOICE_REJECTED, Errors
+from ticketsvc.providers.http.readers import Base64Samples, json_events
+from ticketsvc.providers.http.vendor import Vendor
+from ticketsvc.providers.http.word_matching import Timed, WordMatcher, ignoring_bad_timings, read_timings
 from ticketsvc.providers.lane import PieceRequest, Sound, Words
 from ticketsvc.providers.provider import Traits
 from ticketsvc.providers.reply_check import TOLERANCE_SECONDS, DamagedReply
-from ticketsvc.providers.vendor import Vendor
-from ticketsvc.providers.voice_pages import VoicePage, listed_voice
-from ticketsvc.providers.word_matching import Timed, WordMatcher, ignoring_bad_timings, read_timings
+from ticketsvc.providers.voice_list import VoicePage, listed_voice
 
 _RATE = 44_100
 
@@ -46,18 +45,17 @@ class FishAudio(Vendor):
         """A chunk's timings may be replaced until the next chunk has some, so they wait for that."""
         samples, matcher = Base64Samples(_RATE), WordMatcher(text)
         chunk, spoken, stated_seconds = 0, list[Timed](), 0.0
-        async with aclosing(json_events(reply)) as events:
-            async for event in events:
-                with ignoring_bad_timings():
-                    alignment, offset = event["alignment"], event["chunk_audio_offset_sec"]
-                    rows = [(it["text"], it["start"], it["end"]) for it in alignment["segments"]]
-                    if event["chunk_seq"] > chunk:
-                        yield Words(matcher.match_words(spoken))
-                        chunk, spoken = event["chunk_seq"], []
-                    if event["chunk_seq"] == chunk:
-                        spoken = read_timings(rows, offset)
-                        stated_seconds = offset + alignment["audio_duration"]
-                yield samples.read(event.get("audio_base64") if "alignment" in event else event["audio_base64"])
+        async for event in json_events(reply):
+            with ignoring_bad_timings():
+                alignment, offset = event["alignment"], event["chunk_audio_offset_sec"]
+                rows = [(it["text"], it["start"], it["end"]) for it in alignment["segments"]]
+                if event["chunk_seq"] > chunk:
+                    yield Words(matcher.match_words(spoken))
+                    chunk, spoken = event["chunk_seq"], []
+                if event["chunk_seq"] == chunk:
+                    spoken = read_timings(rows, offset)
+                    stated_seconds = offset + alignment["audio_duration"]
+            yield samples.read(event.get("audio_base64") if "alignment" in event else event["audio_base64"])
         if samples.seconds < stated_seconds - TOLERANCE_SECONDS:
             raise DamagedReply("sent less audio than it stated")
         yield Words(matcher.match_words(spoken))

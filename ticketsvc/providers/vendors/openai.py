@@ -15,15 +15,15 @@ from ticketsvc.config.providers import ProviderSettings
 from ticketsvc.config.voice_names import OPENAI_VOICES
 from ticketsvc.protocol.voice_list import Voice
 from ticketsvc.providers.faults import Fault, Kind
-from ticketsvc.providers.http_clients import Call, HttpClients
-from ticketsvc.providers.http_errors import NO_CREDIT, OUTAGE_STATUSES, VOICE_REJECTED, Errors
-from ticketsvc.providers.http_replies import Base64Samples, json_lines, wav_sounds
+from ticketsvc.providers.http.client import Call, HttpClient
+from ticketsvc.providers.http.errors import NO_CREDIT, OUTAGE_STATUSES, VOICE_REJECTED, Errors
+from ticketsvc.providers.http.readers import Base64Samples, json_lines, wav_sounds
+from ticketsvc.providers.http.vendor import JSON, Vendor
+from ticketsvc.providers.http.word_matching import WordMatcher, ignoring_bad_timings, read_timings
 from ticketsvc.providers.keys import ProviderKey
 from ticketsvc.providers.lane import PieceRequest, Sound, Words
 from ticketsvc.providers.provider import Traits
-from ticketsvc.providers.vendor import JSON, Vendor
-from ticketsvc.providers.voice_pages import VoicePage, listed_voice
-from ticketsvc.providers.word_matching import WordMatcher, ignoring_bad_timings, read_timings
+from ticketsvc.providers.voice_list import VoicePage, listed_voice
 
 _USUAL_RATE = 24_000
 _CAPTIONED_PATH = "/dev/captioned_speech"
@@ -64,7 +64,7 @@ class OpenAi(Vendor):
         is_azure = "api-version" in self.base.params or self.base.host.endswith(".azure.com")
         return {**super().credentials(key), **({"api-key": key.secret} if is_azure else {})}
 
-    async def explore(self, http: HttpClients, key: ProviderKey) -> None:
+    async def explore(self, http: HttpClient, key: ProviderKey) -> None:
         """Looks for the captioned route by GET, which carries no text and costs nothing.
 
         A server that has it answers 405 there, and 404 beside it. It is asked again, as another may take its place.
@@ -103,12 +103,11 @@ class OpenAi(Vendor):
 
 async def _captioned(reply: httpx.Response, text: str) -> AsyncGenerator[Sound | Words]:
     samples, matcher = Base64Samples(_USUAL_RATE), WordMatcher(text)
-    async with contextlib.aclosing(json_lines(reply)) as lines:
-        async for line in lines:
-            with ignoring_bad_timings():
-                rows = [(it["word"], it["start_time"], it["end_time"]) for it in line["timestamps"]]
-                yield Words(matcher.match_words(read_timings(rows)))
-            yield samples.read(line["audio"])
+    async for line in json_lines(reply):
+        with ignoring_bad_timings():
+            rows = [(it["word"], it["start_time"], it["end_time"]) for it in line["timestamps"]]
+            yield Words(matcher.match_words(read_timings(rows)))
+        yield samples.read(line["audio"])
 
 
 def _voice(item: dict[str, Any]) -> Voice:

@@ -3,20 +3,20 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack
 from typing import Any
 
 import httpx
 
 from ticketsvc.providers import faults
 from ticketsvc.providers.faults import Fault, Kind
-from ticketsvc.providers.http_clients import HttpClients
-from ticketsvc.providers.http_errors import OUTAGE_STATUSES, refusal_in
+from ticketsvc.providers.http.client import HttpClient
+from ticketsvc.providers.http.errors import OUTAGE_STATUSES, refusal_in
+from ticketsvc.providers.http.vendor import Vendor
 from ticketsvc.providers.keys import ProviderKey
 from ticketsvc.providers.lane import Billed, Ending, LaneEvent, PieceRequest, Sound, StatedUnits, Words
 from ticketsvc.providers.reply_check import DamagedReply, ReplyCheck
-from ticketsvc.providers.vendor import Vendor
-from ticketsvc.providers.voice_pages import VoiceListError, VoicePage
+from ticketsvc.providers.voice_list import VoiceListError, VoicePage
 
 _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
 _OTHER_SHAPE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -24,24 +24,22 @@ _MOST_SILENCES = 10  # a whole reply may take this many times the longest silenc
 
 
 class HttpEngine:
-    def __init__(self, vendor: Vendor, http: HttpClients, keys: Sequence[ProviderKey]) -> None:
-        self.vendor = vendor
+    def __init__(self, vendor: Vendor, http: HttpClient, keys: Sequence[ProviderKey]) -> None:
+        self.traits = vendor.traits
+        self._vendor = vendor
         self._http = http
         self._keys = keys
 
     async def prepare(self) -> None:
-        await self.vendor.explore(self._http, self._keys[0])
+        await self._vendor.explore(self._http, self._keys[0])
         await self._http.prepare()
 
     async def speak(self, request: PieceRequest, key: ProviderKey) -> AsyncGenerator[LaneEvent]:
         """Whatever was sent and not plainly refused may have been billed."""
-        await self.vendor.explore(self._http, key)
-        vendor, text, clock = self.vendor, request.text, asyncio.get_running_loop().time
-        patience, audio, units = (
-            faults.patience(self._http.timeout, text),
-            ReplyCheck(request),
-            vendor.units(None, text),
-        )
+        vendor, text, clock = self._vendor, request.text, asyncio.get_running_loop().time
+        await vendor.explore(self._http, key)
+        audio, units = ReplyCheck(request), vendor.units(None, text)
+        patience = faults.patience(self._http.timeout, text)
         silent_at, too_slow_at = clock() + patience, clock() + _MOST_SILENCES * patience
         try:
             async with AsyncExitStack() as stack:
@@ -55,7 +53,7 @@ class HttpEngine:
                     return
                 if units is not None:
                     yield StatedUnits(units)
-                events = await stack.enter_async_context(aclosing(vendor.read(reply, text)))
+                events = vendor.read(reply, text)
                 while event := await _next_before(min(silent_at, too_slow_at), events):
                     for ready in audio.add(event):
                         yield ready
@@ -93,7 +91,7 @@ class HttpEngine:
         await self._http.close()
 
     async def _voice_page(self, cursor: Any, key: ProviderKey) -> VoicePage:
-        vendor = self.vendor
+        vendor = self._vendor
         async with self._http.send(vendor.voices_request(cursor), vendor.credentials(key)) as reply:
             status = reply.status_code
             try:

@@ -1,11 +1,12 @@
-"""The provider for any engine that takes plain requests."""
+"""The provider for any engine: how many of its requests are worth making at once, and who gets them."""
 
 from collections.abc import Callable, Sequence
 
 from ticketsvc.protocol.voice import VoiceSettings
+from ticketsvc.providers.engine import Engine
 from ticketsvc.providers.faults import Fault, Retry
 from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.lane import Engine, Lane
+from ticketsvc.providers.lane import Lane
 from ticketsvc.providers.lane_group import NO_KEY
 from ticketsvc.providers.pace import READING_PIECE, Pace
 from ticketsvc.providers.provider import Estimate, Failure, LaneStatus, Need, Traits, Urgency, VoiceUse
@@ -18,7 +19,7 @@ _USABLE_SHARE = 0.95
 _SLOWEST_LANE = 1.5
 
 
-class RequestProvider:
+class EngineProvider:
     def __init__(self, name: str, traits: Traits, engine: Engine, keys: list[ProviderKey], most: int) -> None:
         self.name = name
         self.traits = traits
@@ -41,10 +42,8 @@ class RequestProvider:
         pace, total = self._lanes.pace, self._lanes.throughput.total
         if total and total.is_saturated:
             pace = pace.at_rate(total.seconds / min(listeners + 1, self._useful_lanes() + 0.5))
-        elif (
-            listeners > 1 and self._lanes.limit > 1 and total and not total.is_scaling
-        ):  # they may yet slow each other down
-            pace = pace._replace(is_measured=False).sped_up(2)
+        elif listeners > 1 and self._lanes.limit > 1 and total and not total.is_scaling:
+            pace = pace._replace(is_measured=False).sped_up(2)  # they may yet slow each other down
         return Estimate(pace, pace, listeners > 1 and listeners > self.capacity(use, READING_PIECE) / 2)
 
     def refusal(self, need: Need) -> Failure | None:

@@ -19,7 +19,7 @@ class Call(NamedTuple):
     headers: Mapping[str, str] = {}
 
 
-class HttpClients:
+class HttpClient:
     """Each request under way has an httpx transport of its own, since a pool slows down with each connection it keeps.
 
     httpx's client would add cookies, which must not pass between keys, and a third to the cost of a request.

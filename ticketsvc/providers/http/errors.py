@@ -10,7 +10,7 @@ import httpx
 import orjson
 
 from ticketsvc.providers.faults import Fault, Kind
-from ticketsvc.providers.http_replies import header_count, parts_of
+from ticketsvc.providers.http.readers import header_count
 from ticketsvc.providers.keys import ProviderKey
 from ticketsvc.providers.lane import Billed, Ending
 
@@ -64,9 +64,9 @@ def _by_status(reply: httpx.Response) -> Fault:
 
 async def _error_fields(reply: httpx.Response) -> dict[str, Any]:
     """Some vendors put an error's fields in `error` or `detail`."""
-    body = b""
+    body, parts = b"", reply.aiter_bytes()
     with contextlib.suppress(httpx.HTTPError, TimeoutError, ValueError):
-        async with asyncio.timeout(1), parts_of(reply) as parts:
+        async with asyncio.timeout(1):
             while len(body) < _LONGEST_BODY and (part := await anext(parts, b"")):
                 body += part
         if isinstance(fields := orjson.loads(body), dict):

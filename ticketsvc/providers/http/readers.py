@@ -1,10 +1,9 @@
-"""Readers for the kinds of body in which providers send speech."""
+"""Readers for the kinds of body in which providers send speech. They need no closing: the engine closes the reply."""
 
 import base64
 import re
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
-from typing import Any, cast
+from typing import Any
 
 import httpx
 import orjson
@@ -19,10 +18,6 @@ _LONGEST_LINE = 32 * 1024 * 1024
 _BARE_SAMPLES = re.compile(r'audio/(?:x-)?pcm\b(?:.*?rate="?(?P<rate>\d{1,9}))?', re.IGNORECASE)
 
 
-def parts_of(reply: httpx.Response) -> aclosing[AsyncGenerator[bytes]]:
-    return aclosing(cast(AsyncGenerator[bytes], reply.aiter_bytes()))
-
-
 def header_count(reply: httpx.Response, name: str) -> int | None:
     try:
         return faults.count(float(reply.headers[name]))
@@ -34,12 +29,11 @@ async def wav_sounds(reply: httpx.Response, usual_rate: int | None = None) -> As
     """A body with no wav header passes only as `audio/pcm`, at the rate that this states or else at `usual_rate`."""
     reader, bare_rate = wav.WavReader(), _bare_rate(reply, usual_rate)
     try:
-        async with parts_of(reply) as parts:
-            async for part in parts:
-                if samples := reader.read(part):
-                    if not (rate := reader.sample_rate or bare_rate):
-                        raise DamagedReply("answered 200 with something other than wav")
-                    yield Sound(samples, rate)
+        async for part in reply.aiter_bytes():
+            if samples := reader.read(part):
+                if not (rate := reader.sample_rate or bare_rate):
+                    raise DamagedReply("answered 200 with something other than wav")
+                yield Sound(samples, rate)
         reader.finish()
     except ValueError as error:
         raise DamagedReply(f"sent a wav that can't be used. {error}") from None
@@ -51,44 +45,41 @@ def _bare_rate(reply: httpx.Response, usual_rate: int | None) -> int:
     return rate if rate in wav.RATES else 0
 
 
-async def lines_of(reply: httpx.Response) -> AsyncGenerator[bytes]:
+async def _lines(reply: httpx.Response) -> AsyncGenerator[bytes]:
     """httpx's own reader also ends a line at characters that JSON may hold, such as U+2028."""
     held = bytearray()
-    async with parts_of(reply) as parts:
-        async for part in parts:
-            *ended, rest = part.split(b"\n")
-            for line in ended:
-                yield bytes(held + line).strip()
-                held.clear()
-            held += rest
-            if len(held) > _LONGEST_LINE:
-                raise DamagedReply("sent a line that is far too long")
+    async for part in reply.aiter_bytes():
+        *ended, rest = part.split(b"\n")
+        for line in ended:
+            yield bytes(held + line).strip()
+            held.clear()
+        held += rest
+        if len(held) > _LONGEST_LINE:
+            raise DamagedReply("sent a line that is far too long")
     yield bytes(held).strip()
 
 
 async def json_lines(reply: httpx.Response) -> AsyncGenerator[Any]:
-    async with aclosing(lines_of(reply)) as lines:
-        async for line in lines:
-            if line:
-                yield orjson.loads(line)
+    async for line in _lines(reply):
+        if line:
+            yield orjson.loads(line)
 
 
 async def json_events(reply: httpx.Response) -> AsyncGenerator[Any]:
     """The data of each server-sent event that has no name. One named `error` is a failure."""
     name, data = b"", list[bytes]()
-    async with aclosing(lines_of(reply)) as lines:
-        async for line in lines:
-            field, _, value = line.partition(b":")
-            if field == b"event":
-                name = value.strip()
-            elif field == b"data" and value.strip() != b"[DONE]":
-                data.append(value)
-            elif not line:
-                if name == b"error":
-                    raise DamagedReply("reported an error after its 200")
-                if data and name in (b"", b"message"):
-                    yield orjson.loads(b"\n".join(data))
-                name, data = b"", []
+    async for line in _lines(reply):
+        field, _, value = line.partition(b":")
+        if field == b"event":
+            name = value.strip()
+        elif field == b"data" and value.strip() != b"[DONE]":
+            data.append(value)
+        elif not line:
+            if name == b"error":
+                raise DamagedReply("reported an error after its 200")
+            if data and name in (b"", b"message"):
+                yield orjson.loads(b"\n".join(data))
+            name, data = b"", []
     if name or data:
         raise DamagedReply("stopped in the middle of an event")
 

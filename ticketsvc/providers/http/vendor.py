@@ -9,12 +9,12 @@ from typing import Any, ClassVar
 import httpx
 
 from ticketsvc.config.providers import ProviderSettings
-from ticketsvc.providers.http_clients import Call, HttpClients
-from ticketsvc.providers.http_errors import Errors
+from ticketsvc.providers.http.client import Call, HttpClient
+from ticketsvc.providers.http.errors import Errors
 from ticketsvc.providers.keys import ProviderKey
 from ticketsvc.providers.lane import PieceRequest, Sound, Words
 from ticketsvc.providers.provider import Traits
-from ticketsvc.providers.voice_pages import VoicePage
+from ticketsvc.providers.voice_list import VoicePage
 
 JSON = {"Content-Type": "application/json"}
 
@@ -58,7 +58,7 @@ class Vendor(ABC):
     def credentials(self, key: ProviderKey) -> Mapping[str, str]:
         return {"Authorization": f"Bearer {key.secret}"} if key.secret else {}
 
-    async def explore(self, http: HttpClients, key: ProviderKey) -> None:  # noqa: B027
+    async def explore(self, http: HttpClient, key: ProviderKey) -> None:  # noqa: B027
         """Runs before each request, for a vendor that must find out what its server offers."""
 
     def url(self, path: str, /, **query: str) -> httpx.URL:
