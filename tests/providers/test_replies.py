@@ -17,8 +17,9 @@ from ticketsvc.providers.lane import Billed, Ending
 
 KINDS = ["openai", "kokoro", "elevenlabs", "fish"]
 WORDS = [(word[0], round(word.start() * 0.05, 3)) for word in re.finditer(r"\w+", TEXT)]
-SAMPLES = array("h", range(-6_000, 6_000)).tobytes()
-FLOATS = array("f", (value / 32_768 for value in range(-6_000, 6_000))).tobytes()
+SAMPLES = array("h", range(-12_000, 12_000)).tobytes()
+FLOATS = array("f", (value / 32_768 for value in range(-12_000, 12_000))).tobytes()
+STEREO_24 = b"".join(struct.pack("<xh", value) * 2 for value in range(-12_000, 12_000))
 TRAILER = b"LIST" + struct.pack("<I", 5_000) + b"\x7f" * 5_000
 
 
@@ -60,14 +61,15 @@ async def test_units_are_bytes_at_fish_audio_and_as_stated_at_elevenlabs(serve):
         body("application/octet-stream", b"R", b"IF", wav_header(24_000, 0)[3:], SAMPLES),
         body("audio/pcm", wav_header(24_000, 2_147_483_647), SAMPLES),
         body("audio/x-wav", wav_header(24_000, len(FLOATS), 3, 32), FLOATS[:1_001], FLOATS[1_001:]),
-        body("audio/wav", wav_header(24_000, 1_000), SAMPLES[:1_000], wav_header(24_000, 23_000), SAMPLES[1_000:]),
+        body("audio/wav", wav_header(24_000, 1_000), SAMPLES[:1_000], wav_header(24_000, 47_000), SAMPLES[1_000:]),
         body("audio/pcm;rate=24000", SAMPLES),
+        body("audio/wav", wav_header(24_000, 0, bits=24, channels=2), STEREO_24[:1_001], STEREO_24[1_001:]),
     ],
-    ids=["chunks after the data", "no length", "longest length", "floats", "a wav for each sentence", "stated rate"],
+    ids=["chunks after the data", "no length", "longest length", "floats", "one a sentence", "stated rate", "stereo"],
 )
 async def test_wav_as_servers_send_it(serve, reply):
     heard = await attempt(serve("openai"), reply)
-    assert (heard.samples, heard.seconds, heard.ending.fault) == (SAMPLES, pytest.approx(0.5), None)
+    assert (heard.samples, heard.seconds, heard.ending.fault) == (SAMPLES, pytest.approx(1), None)
 
 
 @pytest.mark.parametrize(
@@ -78,6 +80,7 @@ async def test_wav_as_servers_send_it(serve, reply):
         body("audio/pcm;rate=24000", b"upstream request timeout"),
         body("application/octet-stream", b"\xff\xfb\x90\x00" + SAMPLES),
         body("audio/pcm", SAMPLES),
+        body("audio/pcm;rate=24000;channels=2", SAMPLES),
         body("audio/pcm;rate=24000", (b"\xff\xfb\x90\x00" + bytes(413)) * 9),
         body("audio/wav", wav_header(24_000, 0), b"upstream request timeout"),
         body("audio/wav", wav_header(24_000, 9_000)[:30]),
@@ -101,7 +104,10 @@ async def test_what_is_not_speech_is_never_heard(serve, kind, reply):
         ("openai", lambda parts: [parts[0], parts[1][:10_000]]),
         ("openai", lambda parts: [wav_header(22_050, 10_000), parts[1]]),
         ("openai", lambda parts: [wav_header(22_050, 0), parts[1], parts[1] * 40]),
+        ("openai", lambda parts: [wav_header(22_050, 0), parts[1][: len(parts[1]) // 4]]),
         ("kokoro", lambda parts: [parts[0], parts[1][:20]]),
+        ("elevenlabs", lambda parts: [json.dumps(json.loads(parts[0]) | {"alignment": None}).encode()]),
+        ("fish", lambda parts: parts[:2]),
         ("elevenlabs", lambda parts: parts[:2]),
         ("elevenlabs", lambda parts: [*parts[:-1], parts[-1][:100]]),
         ("elevenlabs", lambda parts: [*parts[:2], json.dumps({"audio_base64": "AAAA" * 2_000}).encode()]),
@@ -115,6 +121,26 @@ async def test_audio_that_stops_early_or_runs_on_is_not_whole(serve, kind, damag
     heard = await attempt(serve(kind), lambda reply: reply._replace(parts=damage(reply.parts)))
     assert heard.ending.fault.kind is Kind.FATAL
     assert heard.ending.billed is not Billed.NO
+
+
+@pytest.mark.parametrize(
+    ("text", "speed", "seconds"),
+    [
+        (TEXT, 1, 0.8),
+        (TEXT, 2, 0.4),
+        ("你好，欢迎来到这里。", 1, 0.2),
+        ("[in a very soft and sleepy whisper] Hi. <a long and heavy sigh>", 1, 0.3),
+        ("No" + "o" * 80 + "! " + "-" * 80, 1, 0.5),
+    ],
+)
+async def test_the_fastest_speech_is_whole_with_nothing_to_show_it(serve, text, speed, seconds):
+    reply = body("audio/wav", wav_header(24_000, 0), SAMPLES[: round(24_000 * seconds) * 2])
+    assert (await attempt(serve("openai"), reply, text=text, speed=speed)).ending.fault is None
+
+
+@pytest.mark.parametrize("kind", KINDS)
+async def test_a_stated_length_or_timings_vouch_for_audio_however_short(serve, kind):
+    assert (await attempt(serve(kind, seconds_per_char=0.002))).ending.fault is None
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -48,8 +48,9 @@ def json_reply(status, body, **headers):
     return Reply(status, JSON | headers, [json.dumps(body).encode()])
 
 
-def wav_header(rate, size, encoding=1, bits=16):
-    fields = 16, encoding, 1, rate, rate * bits // 8, bits // 8, bits, b"data", size
+def wav_header(rate, size, encoding=1, bits=16, channels=1):
+    width = channels * bits // 8
+    fields = 16, encoding, channels, rate, rate * width, width, bits, b"data", size
     return struct.pack("<4sI4s4sIHHIIHH4sI", b"RIFF", min(size + 36, 2**32 - 1), b"WAVE", b"fmt ", *fields)
 
 

@@ -48,6 +48,8 @@ class WavReader:
     def __init__(self, *, obeys_length: bool = True) -> None:
         """Without `obeys_length`, the samples end at that length only if a known kind of chunk begins there."""
         self.sample_rate: int | None = None
+        self.stated_seconds = 0.0
+        """The sum of the true lengths that its headers have given."""
         self._obeys_length = obeys_length
         self._held = bytearray()
         self._step = self._read_start
@@ -94,6 +96,7 @@ class WavReader:
                 raise ValueError("The wav header has no format.")
             self._data_size, self._header_size = size, 0
             self._step, self._left = self._read_samples, size if size in _TRUE_LENGTHS else None
+            self.stated_seconds += (self._left or 0) / self._width / self.sample_rate
         else:
             size = _RIFF.size - _CHUNK.size if name == b"RIFF" else size + size % 2  # chunks have an even length
             if name in (b"RIFF", b"fmt ") or self._header_size:

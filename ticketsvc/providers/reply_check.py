@@ -3,13 +3,13 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ticketsvc.audio.formats import SAMPLE_BYTES
 from ticketsvc.protocol.words import Word
 from ticketsvc.providers.lane import PieceRequest, Sound, Words
 
-TOLERANCE_SECONDS = 0.3
-"""By which audio may fall short of a time that the provider states."""
+_TOLERANCE_SECONDS = 0.3  # by which audio may fall short of a time that the provider states
 
 _NOT_SAMPLES = re.compile(
     rb"""\s* (?: \{\s*"\w+"\s*: | <!doctype | <html )
@@ -18,12 +18,28 @@ _NOT_SAMPLES = re.compile(
     | [ -~\s]{16,512} \Z  # a message""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+# Some models take a direction in brackets, and none says a drawn-out letter once for each time that it is written.
+_PERHAPS_UNSPOKEN = re.compile(r"\[[^][]*]|<[^<>]*>|\([^()]*\)|(\w)\1+(?=\1)")
 _USUAL_SECONDS_A_CHARACTER = 0.06
 _MOST_HASTE = 2.5  # how much faster the end of a text might be spoken than its start
 
 
 class DamagedReply(Exception):
     """A 200 whose audio is not all there, or is not audio. The message is in our own words."""
+
+
+class StatedLength(NamedTuple):
+    """How long a reply says that its audio is."""
+
+    seconds: float
+
+
+ReplyEvent = Sound | Words | StatedLength
+
+
+def spoken_letters(text: str) -> int:
+    """How many of its letters and digits any voice would say."""
+    return sum(map(str.isalnum, _PERHAPS_UNSPOKEN.sub("", text)))
 
 
 def is_not_samples(start: bytes) -> bool:
@@ -34,15 +50,19 @@ def is_not_samples(start: bytes) -> bool:
 class ReplyCheck:
     """Passes a reply's events on, and raises DamagedReply. A word is held until its sound comes."""
 
-    def __init__(self, request: PieceRequest) -> None:
+    def __init__(self, request: PieceRequest, least_seconds_a_letter: float) -> None:
         self.seconds = 0.0
         self._text, self._speed = request.text, request.voice.speed
         self._most_seconds = (30 + len(self._text)) / self._speed
+        self._least_seconds_a_letter = least_seconds_a_letter
+        self._stated_seconds = 0.0
         self._held: deque[Word] = deque()
         self._last: Word | None = None
 
-    def add(self, event: Sound | Words) -> Iterator[Sound | Words]:
-        if isinstance(event, Words):
+    def add(self, event: ReplyEvent) -> Iterator[Sound | Words]:
+        if isinstance(event, StatedLength):
+            self._stated_seconds = event.seconds
+        elif isinstance(event, Words):
             self._held += (word for word in event.words if word.at + word.seconds < self._most_seconds)
             self._last = self._held[-1] if self._held else self._last
         elif not self.seconds and is_not_samples(event.data):
@@ -57,12 +77,18 @@ class ReplyCheck:
             yield event
 
     def finish(self) -> None:
-        """Most streams have no closing event, so only their timings show that they stopped early."""
         if not self.seconds:
             raise DamagedReply("answered 200 with no audio")
+        if self.seconds < self._stated_seconds - _TOLERANCE_SECONDS:
+            raise DamagedReply("sent less audio than it stated")
+        if self.seconds < self._least_seconds():
+            raise DamagedReply("stopped before the end of the text")
+
+    def _least_seconds(self) -> float:
+        """Most streams have no closing event. Their timings show that they stopped early, or else only their text."""
         if self._last:
             timed = self._last.at + self._last.seconds
             pace = min(timed / self._last.end, _USUAL_SECONDS_A_CHARACTER / self._speed)
-            untimed = sum(map(str.isalnum, self._text[self._last.end :]))
-            if self.seconds < timed + (untimed * pace / _MOST_HASTE if untimed else -TOLERANCE_SECONDS):
-                raise DamagedReply("stopped before the end of the text")
+            untimed = spoken_letters(self._text[self._last.end :])
+            return timed + (untimed * pace / _MOST_HASTE if untimed else -_TOLERANCE_SECONDS)
+        return 0 if self._stated_seconds else spoken_letters(self._text) * self._least_seconds_a_letter / self._speed

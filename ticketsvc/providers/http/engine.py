@@ -14,8 +14,8 @@ from ticketsvc.providers.http.client import HttpClient
 from ticketsvc.providers.http.errors import OUTAGE_STATUSES, refusal_in
 from ticketsvc.providers.http.vendor import Vendor
 from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.lane import Billed, Ending, LaneEvent, PieceRequest, Sound, StatedUnits, Words
-from ticketsvc.providers.reply_check import DamagedReply, ReplyCheck
+from ticketsvc.providers.lane import Billed, Ending, LaneEvent, PieceRequest, StatedUnits
+from ticketsvc.providers.reply_check import DamagedReply, ReplyCheck, ReplyEvent
 from ticketsvc.providers.voice_list import VoiceListError, VoicePage
 
 _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
@@ -38,7 +38,7 @@ class HttpEngine:
         """Whatever was sent and not plainly refused may have been billed."""
         vendor, text, clock = self._vendor, request.text, asyncio.get_running_loop().time
         await vendor.explore(self._http, key)
-        audio, units = ReplyCheck(request), vendor.units(None, text)
+        audio, units = ReplyCheck(request, vendor.least_seconds_a_letter), vendor.units(None, text)
         patience = faults.patience(self._http.timeout, text)
         silent_at, too_slow_at = clock() + patience, clock() + _MOST_SILENCES * patience
         try:
@@ -106,6 +106,6 @@ class HttpEngine:
         raise VoiceListError(fault)
 
 
-async def _next_before(deadline: float, events: AsyncGenerator[Sound | Words]) -> Sound | Words | None:
+async def _next_before(deadline: float, events: AsyncGenerator[ReplyEvent]) -> ReplyEvent | None:
     async with asyncio.timeout_at(deadline):
         return await anext(events, None)

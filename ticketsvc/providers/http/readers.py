@@ -12,10 +12,10 @@ from ticketsvc.audio import wav
 from ticketsvc.audio.formats import SAMPLE_BYTES
 from ticketsvc.providers import faults
 from ticketsvc.providers.lane import Sound
-from ticketsvc.providers.reply_check import DamagedReply
+from ticketsvc.providers.reply_check import DamagedReply, ReplyEvent, StatedLength
 
 _LONGEST_LINE = 32 * 1024 * 1024
-_BARE_SAMPLES = re.compile(r'audio/(?:x-)?pcm\b(?:.*?rate="?(?P<rate>\d{1,9}))?', re.IGNORECASE)
+_BARE_SAMPLES = re.compile(r'audio/(?:x-)?pcm\b(?!.*channels="?[2-9])(?:.*?rate="?(?P<rate>\d{1,9}))?', re.IGNORECASE)
 
 
 def header_count(reply: httpx.Response, name: str) -> int | None:
@@ -25,8 +25,8 @@ def header_count(reply: httpx.Response, name: str) -> int | None:
         return None
 
 
-async def wav_sounds(reply: httpx.Response, usual_rate: int | None = None) -> AsyncGenerator[Sound]:
-    """A body with no wav header passes only as `audio/pcm`, at the rate that this states or else at `usual_rate`."""
+async def wav_sounds(reply: httpx.Response, usual_rate: int | None = None) -> AsyncGenerator[ReplyEvent]:
+    """A body with no wav header passes only as mono `audio/pcm`, at the rate that it states or at `usual_rate`."""
     reader, bare_rate = wav.WavReader(), _bare_rate(reply, usual_rate)
     try:
         async for part in reply.aiter_bytes():
@@ -37,6 +37,7 @@ async def wav_sounds(reply: httpx.Response, usual_rate: int | None = None) -> As
         reader.finish()
     except ValueError as error:
         raise DamagedReply(f"sent a wav that can't be used. {error}") from None
+    yield StatedLength(reader.stated_seconds)
 
 
 def _bare_rate(reply: httpx.Response, usual_rate: int | None) -> int:

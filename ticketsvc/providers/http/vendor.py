@@ -12,8 +12,9 @@ from ticketsvc.config.providers import ProviderSettings
 from ticketsvc.providers.http.client import Call, HttpClient
 from ticketsvc.providers.http.errors import Errors
 from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.lane import PieceRequest, Sound, Words
+from ticketsvc.providers.lane import PieceRequest
 from ticketsvc.providers.provider import Traits
+from ticketsvc.providers.reply_check import ReplyEvent
 from ticketsvc.providers.voice_list import VoicePage
 
 JSON = {"Content-Type": "application/json"}
@@ -28,6 +29,8 @@ class Vendor(ABC):
     """The ids that may work though its list lacks them."""
     has_voice_list: ClassVar[bool] = True
     """False if only some servers of this kind have one."""
+    least_seconds_a_letter: ClassVar[float] = 0.019
+    """About 700 words a minute. A reply that has less audio, and no timings or stated length, was cut short."""
 
     def __init__(self, settings: ProviderSettings) -> None:
         self.settings = settings
@@ -41,8 +44,8 @@ class Vendor(ABC):
     def request(self, piece: PieceRequest) -> Call: ...
 
     @abstractmethod
-    def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[Sound | Words]:
-        """Reads a 200. Raises DamagedReply unless the audio is whole."""
+    def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[ReplyEvent]:
+        """Reads a 200. Raises DamagedReply where its format shows that the audio is not whole."""
 
     @abstractmethod
     def voices_request(self, cursor: Any) -> Call:

@@ -19,8 +19,9 @@ from ticketsvc.providers.http.client import Call
 from ticketsvc.providers.http.errors import VOICE_REJECTED, Errors
 from ticketsvc.providers.http.readers import header_count, wav_sounds
 from ticketsvc.providers.http.vendor import JSON, Vendor
-from ticketsvc.providers.lane import PieceRequest, Sound
+from ticketsvc.providers.lane import PieceRequest
 from ticketsvc.providers.provider import Traits
+from ticketsvc.providers.reply_check import ReplyEvent
 from ticketsvc.providers.voice_list import VoicePage, listed_voice
 
 
@@ -30,6 +31,7 @@ class KittaHttp(Vendor):
         (502, ""): Fault(Kind.FATAL, "answered HTTP 502"),  # its pages warn that a retry may be charged again
     }
     unlisted_voices = re.compile(TEST_VOICE)
+    least_seconds_a_letter = 0  # the built-in provider's test audio is far shorter than speech
 
     def __init__(self, settings: ProviderSettings, url: str) -> None:
         super().__init__(settings)
@@ -44,7 +46,7 @@ class KittaHttp(Vendor):
         headers = JSON | {"model": piece.voice.http_engine or REALTIME_ENGINE}
         return Call(self.url(TTS_PATH), orjson.dumps(body), headers)
 
-    def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[Sound]:
+    def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[ReplyEvent]:
         return wav_sounds(reply, SAMPLE_RATE)
 
     def units(self, reply: httpx.Response | None, text: str) -> int | None:

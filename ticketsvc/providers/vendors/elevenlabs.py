@@ -17,8 +17,9 @@ from ticketsvc.providers.http.readers import Base64Samples, header_count, json_l
 from ticketsvc.providers.http.vendor import JSON, Vendor
 from ticketsvc.providers.http.word_matching import Timed, WordMatcher, ignoring_bad_timings, read_timings
 from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.lane import PieceRequest, Sound, Words
+from ticketsvc.providers.lane import PieceRequest, Words
 from ticketsvc.providers.provider import Traits
+from ticketsvc.providers.reply_check import ReplyEvent
 from ticketsvc.providers.voice_list import VoicePage, listed_voice
 
 _RATE = 24_000  # the highest that every plan may have
@@ -57,7 +58,7 @@ class ElevenLabs(Vendor):
         given = {name: value for name, value in body.items() if value}
         return Call(self.url(path, output_format=f"pcm_{_RATE}"), orjson.dumps(given), JSON)
 
-    async def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[Sound | Words]:
+    async def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[ReplyEvent]:
         samples, matcher, latest = Base64Samples(_RATE), WordMatcher(text), Timed("", 0, 0)
         async for line in json_lines(reply):
             with ignoring_bad_timings():

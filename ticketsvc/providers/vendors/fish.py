@@ -12,9 +12,9 @@ from ticketsvc.providers.http.errors import VOICE_REJECTED, Errors
 from ticketsvc.providers.http.readers import Base64Samples, json_events
 from ticketsvc.providers.http.vendor import Vendor
 from ticketsvc.providers.http.word_matching import Timed, WordMatcher, ignoring_bad_timings, read_timings
-from ticketsvc.providers.lane import PieceRequest, Sound, Words
+from ticketsvc.providers.lane import PieceRequest, Words
 from ticketsvc.providers.provider import Traits
-from ticketsvc.providers.reply_check import TOLERANCE_SECONDS, DamagedReply
+from ticketsvc.providers.reply_check import ReplyEvent, StatedLength
 from ticketsvc.providers.voice_list import VoicePage, listed_voice
 
 _RATE = 44_100
@@ -41,10 +41,10 @@ class FishAudio(Vendor):
         headers = {"Content-Type": "application/msgpack", "Accept": "text/event-stream", "model": self.settings.model}
         return Call(self.url("/v1/tts/stream/with-timestamp"), msgpack.packb(body), headers)
 
-    async def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[Sound | Words]:
+    async def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[ReplyEvent]:
         """A chunk's timings may be replaced until the next chunk has some, so they wait for that."""
         samples, matcher = Base64Samples(_RATE), WordMatcher(text)
-        chunk, spoken, stated_seconds = 0, list[Timed](), 0.0
+        chunk, spoken = 0, list[Timed]()
         async for event in json_events(reply):
             with ignoring_bad_timings():
                 alignment, offset = event["alignment"], event["chunk_audio_offset_sec"]
@@ -54,10 +54,8 @@ class FishAudio(Vendor):
                     chunk, spoken = event["chunk_seq"], []
                 if event["chunk_seq"] == chunk:
                     spoken = read_timings(rows, offset)
-                    stated_seconds = offset + alignment["audio_duration"]
+                    yield StatedLength(offset + alignment["audio_duration"])
             yield samples.read(event.get("audio_base64") if "alignment" in event else event["audio_base64"])
-        if samples.seconds < stated_seconds - TOLERANCE_SECONDS:
-            raise DamagedReply("sent less audio than it stated")
         yield Words(matcher.match_words(spoken))
 
     def units(self, reply: httpx.Response | None, text: str) -> int:

@@ -21,8 +21,9 @@ from ticketsvc.providers.http.readers import Base64Samples, json_lines, wav_soun
 from ticketsvc.providers.http.vendor import JSON, Vendor
 from ticketsvc.providers.http.word_matching import WordMatcher, ignoring_bad_timings, read_timings
 from ticketsvc.providers.keys import ProviderKey
-from ticketsvc.providers.lane import PieceRequest, Sound, Words
+from ticketsvc.providers.lane import PieceRequest, Words
 from ticketsvc.providers.provider import Traits
+from ticketsvc.providers.reply_check import ReplyEvent
 from ticketsvc.providers.voice_list import VoicePage, listed_voice
 
 _USUAL_RATE = 24_000
@@ -91,7 +92,7 @@ class OpenAi(Vendor):
             return Call(self._captioned_url, orjson.dumps(body | {"response_format": "pcm", "stream": True}), JSON)
         return Call(self.url("/audio/speech"), orjson.dumps(body | {"response_format": "wav"}), JSON)
 
-    def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[Sound | Words]:
+    def read(self, reply: httpx.Response, text: str) -> AsyncGenerator[ReplyEvent]:
         return _captioned(reply, text) if reply.url.path.endswith(_CAPTIONED_PATH) else wav_sounds(reply)
 
     def voices_request(self, cursor: None) -> Call:
@@ -101,7 +102,7 @@ class OpenAi(Vendor):
         return VoicePage([_voice(item if isinstance(item, dict) else {"id": item}) for item in body["voices"]])
 
 
-async def _captioned(reply: httpx.Response, text: str) -> AsyncGenerator[Sound | Words]:
+async def _captioned(reply: httpx.Response, text: str) -> AsyncGenerator[ReplyEvent]:
     samples, matcher = Base64Samples(_USUAL_RATE), WordMatcher(text)
     async for line in json_lines(reply):
         with ignoring_bad_timings():
