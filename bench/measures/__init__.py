@@ -43,6 +43,7 @@ MEASURES: dict[str, Callable[[Rig], Awaitable[list[Row] | str]]] = {
     "litellm": engines.litellm,
     "piper": engines.piper,
     "kinds": engines.kinds,
+    "stand-in": engines.stand_in,
     "voices": http_routes.voices,
     "reading-cost": readings.cost,
     "reading-first-audio": readings.first_audio,

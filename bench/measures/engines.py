@@ -1,8 +1,9 @@
-"""Speech from real engines: beside local-tts-studio, beside a LiteLLM proxy, and from Piper in the service itself."""
+"""Speech from real engines: beside local-tts-studio, beside a LiteLLM proxy, from Piper itself, and from a stand-in."""
 
 import asyncio
 import random
 import statistics
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -18,7 +19,7 @@ from bench.rig import Rig, Server
 from bench.rounds import alternate, repeat, timed
 from bench.speech import Timing, require, text_lasting
 from tests.engines.programs import LITELLM_KEY, LiteLlm, Studio
-from tests.providers.vendors import PIPER_VOICE, VENDOR_KEY, VendorServer, service_of
+from tests.providers.vendors import PIPER_VOICE, VENDOR_KEY, VOICE, Reply, VendorServer, json_reply, service_of
 from tests.support.processes import Process
 from ticketsvc.audio.formats import SAMPLE_BYTES
 from ticketsvc.piper.model import PiperModel
@@ -36,14 +37,30 @@ def _started(rig: Rig, name: str, process: Process, key: str) -> Server:
     return server
 
 
-def _ticketsvc(rig: Rig, provider: dict[str, str], **settings: Any) -> Server:
-    service = service_of(rig.folder(), {"engine": provider}, DAILY_CHARS=10**9, **settings)
+def _ticketsvc(rig: Rig, *providers: dict[str, str], **settings: Any) -> Server:
+    """The providers are named `engine` and `spare`."""
+    service = service_of(
+        rig.folder(), dict(zip(("engine", "spare"), providers, strict=False)), DAILY_CHARS=10**9, **settings
+    )
     service.key = service.cli("keys", "create", "bench")
     return _started(rig, "ticketsvc", service, service.key)
 
 
 def _speech(text: str) -> dict[str, Any]:
     return {"model": "speech", "input": text, "voice": "alloy", "response_format": "wav"}
+
+
+async def _first_audio(server: Server, body: dict[str, Any]) -> float:
+    """The wait for the first samples. The rest is read too."""
+    size, waited = 0, 0.0
+    async with httpx.AsyncClient(trust_env=False, timeout=90) as client:
+        url, began_at = server.process.url + _SPEECH_PATH, time.perf_counter()
+        async with client.stream("POST", url, json=body, headers={"Authorization": f"Bearer {server.key}"}) as reply:
+            async for part in reply.raise_for_status().aiter_bytes():
+                size += len(part)
+                waited = waited or (size > _WAV_HEADER_BYTES) * (time.perf_counter() - began_at)
+    require(size / SAMPLE_BYTES / _PIPER_RATE > len(body["input"]) / 30, "The audio is too short for its text.")
+    return waited
 
 
 async def studio(rig: Rig) -> list[Row]:
@@ -54,17 +71,7 @@ async def studio(rig: Rig) -> list[Row]:
     service, chance = _ticketsvc(rig, direct.process.settings, CACHE_MB=0), random.Random(0)
 
     async def wait(server: Server) -> float:
-        body, size, waited = _speech(article(rig.size(60, quick=15), chance)), 0, 0.0
-        async with httpx.AsyncClient(trust_env=False, timeout=90) as client:
-            url, began_at = server.process.url + _SPEECH_PATH, time.perf_counter()
-            async with client.stream(
-                "POST", url, json=body, headers={"Authorization": f"Bearer {server.key}"}
-            ) as reply:
-                async for part in reply.raise_for_status().aiter_bytes():
-                    size += len(part)
-                    waited = waited or (size > _WAV_HEADER_BYTES) * (time.perf_counter() - began_at)
-        require(size / SAMPLE_BYTES / _PIPER_RATE > len(body["input"]) / 30, "The audio is too short for its text.")
-        return waited
+        return await _first_audio(server, _speech(article(rig.size(60, quick=15), chance)))
 
     ours, own = await alternate([service, direct], rig.size(5, quick=1), wait)
     target = Target(8, is_floor=True, of_ratio=True)
@@ -121,6 +128,33 @@ async def kinds(rig: Rig) -> list[Row]:
             stretched, usual = await alternate([3, 1], rig.size(7, quick=1), partial(cpu, seconds=seconds))
             figures = Figure(stretched, "ms", "speed 3"), Figure(usual, "ms", "speed 1")
             rows.append(Row(f"CPU per second of text, {kind}, {seconds} s", *figures))
+    return rows
+
+
+async def stand_in(rig: Rig) -> list[Row]:
+    """`POST /v1/audio/speech` for a new sentence, in a voice whose first provider is down, and in its stand-in's own.
+    The stand-in answers after 300 ms, and a refusal takes 30 ms. The requests that find a provider refusing, and those
+    that try it again, are counted. The one that finds it silent is not."""
+    rows, hang = [], threading.Event()
+    rig.callback(hang.set)
+    outages = {
+        "refusing": json_reply(503, {}),
+        "out of credit": json_reply(429, {"error": {"type": "insufficient_quota"}}),
+        "known to be silent": Reply(200, {}, [hang]),
+    }
+    for outage, reply in outages.items():
+        first, spare = (rig.enter_context(VendorServer("openai", delay=delay)) for delay in (0.03, 0.3))
+        first.script += [reply] * 1_000
+        service = _ticketsvc(rig, first.settings, spare.settings, VOICE_ALIASES=f"narrator={VOICE}|spare/{VOICE}")
+
+        async def wait(voice: str, service: Server = service) -> float:
+            return await _first_audio(service, _speech(text_lasting(3)) | {"voice": voice})
+
+        await wait("narrator" if reply.status == 200 else f"spare/{VOICE}")
+        ours, own = await alternate(["narrator", f"spare/{VOICE}"], rig.size(15, quick=1), wait, warm_up=False)
+        require(bool(first.syntheses), "The first provider was never tried.")
+        figures = Figure(ours, "ms"), Figure(own, "ms", "the stand-in")
+        rows.append(Row(f"First audio, first provider {outage}", *figures, Target(1.2, of_ratio=True)))
     return rows
 
 
