@@ -1,5 +1,6 @@
 """A bare client of the provider's two routes."""
 
+import asyncio
 from contextlib import asynccontextmanager, suppress
 
 import msgpack
@@ -84,3 +85,12 @@ def get_voices(provider, **query):
 def quota_left(provider):
     """Spends one unit to find out."""
     return int(post_speech(provider, text="a").headers["X-OpenAPI-Quota-Remaining"])
+
+
+async def play(app, scope, *messages):
+    """What the app sends for those ASGI messages. With no socket between, they all come before any of its timers."""
+    received, sent = asyncio.Queue(), asyncio.Queue()
+    for message in messages:
+        received.put_nowait(message)
+    await app({"query_string": b""} | scope, received.get, sent.put)
+    return [sent.get_nowait() for _ in range(sent.qsize())]

@@ -78,8 +78,9 @@ async def test_a_hang_answers_nothing_and_frees_its_slot_when_the_client_gives_u
     async with started(provider) as client:
         await client.say(TEXT)
         await client.send("stop")
+        assert provider.stats()["open"] == 1  # by which time it has read what was sent before
         with pytest.raises(TimeoutError):
-            await asyncio.wait_for(client.receive(), 0.3)
+            await asyncio.wait_for(client.receive(), 0.1)
     wait_until(lambda: provider.stats()["open"] == 0)
     assert (quota_left(provider), provider.stats()["abrupt"]) == (before - 1, abrupt)
 

@@ -1,13 +1,15 @@
+import json
 import time
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
-import httpx
 import msgpack
 import pytest
 
-from tests.builtin.client import bearer, get_voices, post_speech
+from tests.builtin.client import bearer, get_voices, play, post_speech
 from tests.support.processes import Provider, http, wait_until
 from ticketsvc.audio import wav
+from ticketsvc.builtin.app import create_app
+from ticketsvc.builtin.options import Options
 from ticketsvc.builtin.pattern import pattern_audio
 from ticketsvc.builtin.voices import PERSONAL_VOICE, VOICES
 from ticketsvc.protocol.limits import TEST_VOICE
@@ -88,25 +90,34 @@ def test_a_long_voice_list_is_paged_and_requests_are_rate_limited(tmp_path):
     assert "Retry-After" in refused.headers
 
 
-def test_syntheses_overlap_and_one_abandoned_before_audio_is_free(tmp_path):
-    with Provider(tmp_path, first_audio_delay=1, quota=100) as provider, ThreadPoolExecutor() as pool:
-        body = {"text": "Never heard.", "reference_id": TEST_VOICE}
-        with pytest.raises(httpx.ReadTimeout):
-            http.post(f"{provider.url}/v1/tts", json=body, headers=bearer(provider.key), timeout=0.2)
+def test_syntheses_overlap_up_to_a_limit(tmp_path):
+    endless = {"text": "a" * 100, "reference_id": TEST_VOICE, "format": "pcm"}
+    with Provider(tmp_path, seconds_per_char=1, pace=1, http_limit=3) as provider:
+        with ExitStack() as stack:
+            for _ in range(3):
+                stack.enter_context(
+                    http.stream("POST", f"{provider.url}/v1/tts", json=endless, headers=bearer(provider.key))
+                )
+            assert post_speech(provider).status_code == 429
         wait_until(lambda: provider.stats()["http_open"] == 0)
-        replies = list(pool.map(lambda text: post_speech(provider, text=text), "abc"))
         stats = provider.stats()
-    assert (stats["http_peak"], stats["units"]) == (3, 3)
-    assert replies[0].headers["X-OpenAPI-Quota-Remaining"] == "97"
+    assert (stats["http_peak"], stats["http_refused"], stats["units"]) == (3, 1, 150)
 
 
-def test_a_slow_route_answers_whole_and_takes_only_so_many_at_once(tmp_path):
-    with Provider(tmp_path, http_delay=1, pace=1, http_limit=1) as provider, ThreadPoolExecutor() as pool:
+async def test_a_synthesis_that_is_abandoned_before_its_audio_is_free():
+    app = create_app(Options(keys=("key",), engine="pattern", quota=100))
+    headers = [(b"authorization", b"Bearer key"), (b"content-type", b"application/json")]
+    scope = {"type": "http", "method": "POST", "path": "/v1/tts", "headers": headers}
+    body = {"type": "http.request", "body": json.dumps({"text": "Hello.", "reference_id": TEST_VOICE}).encode()}
+    assert await play(app, scope, body, {"type": "http.disconnect"}) == []
+    start, *_ = await play(app, scope, body)
+    assert dict(start["headers"])[b"x-openapi-quota-remaining"] == b"97"
+
+
+def test_a_slow_route_answers_whole_after_its_delay_and_pace(tmp_path):
+    with Provider(tmp_path, http_delay=0.1, pace=1) as provider:
         began = time.monotonic()
-        slow = pool.submit(post_speech, provider, text="a" * 250, format="wav")
-        wait_until(lambda: provider.stats()["http_open"])
-        assert post_speech(provider).status_code == 429
-        assert slow.result().content == wav.header(44_100) + pattern_audio("a" * 250)
-        assert time.monotonic() - began > 1.5
-        assert post_speech(provider, text="a").status_code == 200
-        assert (provider.stats()["http_refused"], provider.stats()["units"]) == (1, 126)
+        assert post_speech(provider, text="a" * 50, format="wav").content == wav.header(44_100) + pattern_audio(
+            "a" * 50
+        )
+        assert time.monotonic() - began > 0.19

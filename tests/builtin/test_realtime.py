@@ -3,13 +3,16 @@ import json
 import socket
 from contextlib import AsyncExitStack
 
+import msgpack
 import pytest
 from websockets.client import ClientProtocol
 from websockets.exceptions import InvalidStatus
 from websockets.uri import parse_uri
 
-from tests.builtin.client import audio, bearer, connected, names, post_speech, quota_left, spoken, started
+from tests.builtin.client import audio, bearer, connected, names, play, post_speech, quota_left, spoken, started
 from tests.support.processes import Provider, wait_until
+from ticketsvc.builtin.app import create_app
+from ticketsvc.builtin.options import Options
 from ticketsvc.builtin.pattern import pattern_audio
 from ticketsvc.builtin.voices import OTHER_VOICE
 from ticketsvc.protocol.limits import SUBPROTOCOL, TEST_VOICE
@@ -51,9 +54,29 @@ async def test_the_first_frame_can_authenticate(provider, token, first):
         assert (await client.receive())["event"] == first
 
 
-async def test_a_silent_stranger_is_sent_away(provider):
-    async with connected(provider, headers={}) as client:
-        assert [event["code"] for event in await client.rest()] == ["auth_timeout"]
+async def session_of(options, *events):
+    """The server's events and its close code, for a client that sends those events and then nothing."""
+    scope = {"type": "websocket", "path": "/v1/tts/live", "subprotocols": [SUBPROTOCOL], "headers": []}
+    frames = [{"type": "websocket.receive", "bytes": msgpack.packb(event)} for event in events]
+    _, *sent, close = await play(create_app(options), scope, {"type": "websocket.connect"}, *frames)
+    return [msgpack.unpackb(message["bytes"]) for message in sent], close["code"]
+
+
+async def test_a_silent_stranger_is_sent_away(monkeypatch):
+    monkeypatch.setattr("ticketsvc.builtin.realtime.AUTH_SECONDS", 0.01)
+    events, _ = await session_of(Options(engine="pattern"))
+    assert [event["code"] for event in events] == ["auth_timeout"]
+
+
+async def test_only_an_idle_connection_times_out():
+    events, close_code = await session_of(
+        Options(keys=("key",), engine="pattern", first_audio_delay=0.05, idle_timeout=0.01),
+        {"event": "auth", "token": "key"},
+        {"event": "start", "request": {"model_id": TEST_VOICE, "format": "pcm"}},
+        {"event": "text", "text": "Hello."},
+        {"event": "flush"},
+    )
+    assert (names(events), close_code) == (["authenticated", "ready", "audio", "usage"], 1000)
 
 
 @pytest.mark.parametrize(("options", "status"), [({"headers": bearer("wrong")}, 401), ({"subprotocols": None}, 400)])
@@ -169,22 +192,20 @@ async def test_quota_is_reserved_at_the_flush_and_only_heard_segments_are_charge
     ]
 
 
-async def test_delays_hold_things_back_and_only_an_idle_connection_times_out(tmp_path):
+async def test_delays_hold_things_back(tmp_path):
     now = asyncio.get_running_loop().time
-    with Provider(tmp_path, connect_delay=0.2, first_audio_delay=0.3, pace=1, idle_timeout=1) as provider:
+    with Provider(tmp_path, connect_delay=0.1, first_audio_delay=0.1, pace=1) as provider:
         began = now()
         async with started(provider) as client:
             flushed = now()
-            await client.say("a" * 500)
+            await client.say("a" * 100)
             await client.receive()
             heard = now()
             await client.until("usage")
             ended = now()
-            assert await client.rest() == []
-        assert flushed - began > 0.19
-        assert heard - flushed > 0.29
-        assert ended - flushed > 1.2
-        assert (client.socket.close_code, provider.stats()["abrupt"]) == (1000, 0)
+    assert flushed - began > 0.09
+    assert heard - flushed > 0.09
+    assert ended - flushed > 0.24
 
 
 async def test_pcm_can_be_refused(tmp_path):

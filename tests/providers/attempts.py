@@ -48,8 +48,8 @@ async def speak(provider, text=TEXT, voice=VOICE, previous_text="", next_text=""
     )
 
 
-async def attempt(server, *scripted, own=None, settings=None, **request):
-    """`own` has the provider's settings, and `settings` the service's."""
+async def attempt(server, *scripted, own=None, **request):
+    """`own` has the provider's settings."""
     server.script.extend(scripted)
-    async with configured(server.settings | (own or {}), **settings or {}) as (_, [provider]):
+    async with configured(server.settings | (own or {})) as (_, [provider]):
         return await speak(provider, **request)

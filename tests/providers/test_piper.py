@@ -46,8 +46,9 @@ def test_styled_letters_are_read_as_plain_ones(model):
     assert (len(sentence.words), len(sentence.samples) / 2 / model.sample_rate < 2) == (2, True)
 
 
-def test_a_text_that_takes_long_to_say_is_made_in_short_parts(model):
-    text = "777,777,777,777 " * 6
+def test_a_text_that_takes_long_to_say_is_made_in_short_parts(model, monkeypatch):
+    monkeypatch.setattr("ticketsvc.piper.model._MOST_PHONEMES", 50)
+    text = "777 " * 3
     sentences = list(model.speak(text))
     assert len(sentences) > 1
     assert [(word.start, word.end) for each in sentences for word in each.words] == word_spans(text)

@@ -13,6 +13,7 @@ from tests.providers.vendors import JSON, VENDOR_KEY, Reply, json_reply, wav_hea
 from tests.support.processes import free_port
 from ticketsvc.providers import faults
 from ticketsvc.providers.faults import Kind
+from ticketsvc.providers.http import engine
 from ticketsvc.providers.lane import Billed, Ending
 
 KINDS = ["openai", "kokoro", "elevenlabs", "fish"]
@@ -144,15 +145,16 @@ async def test_a_stated_length_or_timings_vouch_for_audio_however_short(serve, k
 
 
 @pytest.mark.parametrize("kind", KINDS)
-async def test_a_reply_that_only_keeps_the_connection_alive_is_silence(serve, kind):
+async def test_a_reply_that_only_keeps_the_connection_alive_is_silence(serve, monkeypatch, kind):
     class Pause(threading.Event):
         def wait(self, timeout):
             super().wait(0.02)
 
     start, filler = (wav_header(24_000, 2) + b"\0\0JUNK\xff\xff\xff\x7f", b"\0") if kind == "openai" else (b"", b"\n")
     reply = body("audio/wav", start, *[filler, Pause()] * 1_000)
-    heard = await attempt(serve(kind), reply, settings={"provider_timeout_seconds": 0.2})
-    assert heard.ending.fault == faults.SILENT
+    monkeypatch.setattr(faults, "patience", lambda timeout, text: 0.1)
+    monkeypatch.setattr(engine, "_MOST_SILENCES", 1_000)  # or the limit on a whole reply would give the same fault
+    assert (await attempt(serve(kind), reply)).ending.fault == faults.SILENT
 
 
 @pytest.mark.parametrize(("seconds", "is_whole"), [(0.5, False), (2, True)])

@@ -26,6 +26,7 @@ def service(tmp_path_factory):
     servers["d"].is_down = True
     settings = {"C_VOICES": "af_heart", "VOICE_ALIASES": f"narrator=b/{VOICE}|{VOICE}"}
     with service_on(tmp_path_factory.mktemp("service"), servers, **settings) as running:
+        wait_until(lambda: len(listed(running)) == 3, 60)  # a list that is slow to come is left out at first
         yield running
 
 

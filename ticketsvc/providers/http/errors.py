@@ -35,6 +35,7 @@ _KINDS = {
 # an origin that it can't reach.
 _NOT_TAKEN = (502, 503, 521, 522, 523, 525, 526)
 _LONGEST_BODY = 16 * 1024
+_BODY_SECONDS = 1
 
 Errors = Mapping[tuple[int | None, str], Fault]
 """Faults by a status, or None for any, and a pattern that is sought in an error's codes and message. The first wins."""
@@ -66,7 +67,7 @@ async def _error_fields(reply: httpx.Response) -> dict[str, Any]:
     """Some vendors put an error's fields in `error` or `detail`."""
     body, parts = b"", reply.aiter_bytes()
     with contextlib.suppress(httpx.HTTPError, TimeoutError, ValueError):
-        async with asyncio.timeout(1):
+        async with asyncio.timeout(_BODY_SECONDS):
             while len(body) < _LONGEST_BODY and (part := await anext(parts, b"")):
                 body += part
         if isinstance(fields := orjson.loads(body), dict):

@@ -28,6 +28,7 @@ from ticketsvc.providers.voice_list import VoicePage, listed_voice
 
 _USUAL_RATE = 24_000
 _CAPTIONED_PATH = "/dev/captioned_speech"
+_ASKING_SECONDS = 1
 _TRUSTED_SECONDS = 60
 _NO_MODEL = Fault(Kind.FATAL, "does not have the model that it is set to use")
 _KOKORO_VOICE = re.compile(r"(.)[fm]_\w+")
@@ -79,7 +80,7 @@ class OpenAi(Vendor):
         if time.monotonic() < self._ask_again_at:
             return
         with contextlib.suppress(httpx.HTTPError, TimeoutError):
-            async with asyncio.timeout(1):
+            async with asyncio.timeout(_ASKING_SECONDS):
                 if (status := await status_of("")) not in OUTAGE_STATUSES:
                     self._has_captions = status == 405 and await status_of("_absent") == 404
                     self._ask_again_at = time.monotonic() + (_TRUSTED_SECONDS if self._has_captions else math.inf)
