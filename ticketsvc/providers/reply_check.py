@@ -18,8 +18,8 @@ _NOT_SAMPLES = re.compile(
     | [ -~\s]{16,512} \Z  # a message""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
-# Some models take a direction in brackets, and none says a drawn-out letter once for each time that it is written.
-_PERHAPS_UNSPOKEN = re.compile(r"\[[^][]*]|<[^<>]*>|\([^()]*\)|(\w)\1+(?=\1)")
+# Some models take a direction in [] or <>, and none says a drawn-out letter once for each time that it is written.
+_PERHAPS_UNSPOKEN = re.compile(r"\[[^][]*]|<[^<>]*>|(\w)\1+(?=\1)")
 _USUAL_SECONDS_A_CHARACTER = 0.06
 _MOST_HASTE = 2.5  # how much faster the end of a text might be spoken than its start
 

@@ -16,6 +16,7 @@ from ticketsvc.protocol.origins import normal_origin
 _HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::[0-9]{1,5})?", re.ASCII)
 _LOOPBACK_HOST = re.compile(r"(?:https?://)?(?:localhost|127\.[0-9.]+|0\.0\.0\.0|\[::1\])(?![\w.-])", re.IGNORECASE)
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto")
+_MOST_HOPS = 16
 _PORT = re.compile(r"^(?:\[(.*)\]|([0-9.]+))(?::[0-9]+)?$")  # some proxies write 192.0.2.1:5001, or [2001:db8::1]:5001
 
 
@@ -46,8 +47,8 @@ def listener_address(connection: HTTPConnection, public_url: str | None) -> str 
 
 def _reported(connection: HTTPConnection, header: str) -> str | None:
     """The last public address in a header. A client can only put others before the one that a proxy adds."""
-    hops = [_PORT.sub(r"\1\2", hop.strip()) for line in connection.headers.getlist(header) for hop in line.split(",")]
-    addresses = list(filter(proxies.parse_address, hops))
+    hops = ",".join(connection.headers.getlist(header)).split(",")[-_MOST_HOPS:]
+    addresses = list(filter(proxies.parse_address, (_PORT.sub(r"\1\2", hop.strip()) for hop in hops)))
     public = (each for each in reversed(addresses) if not proxies.is_private(each))
     return _network_of(next(public, addresses[0])) if addresses else None
 
