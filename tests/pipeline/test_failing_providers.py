@@ -89,6 +89,21 @@ def test_while_a_provider_is_down_few_listeners_wait_to_find_out(home):
     assert with_stand_in(scenario, home, Server()) < (4 if getattr(home, "fault", None) is HANG else 15)
 
 
+@pytest.mark.parametrize("fault", [UNREACHABLE, LOST], ids=["an error", "cut"])
+def test_made_up_voices_that_fail_send_nobody_to_a_stand_in(fault):
+    home = Server()
+
+    async def scenario(world):
+        await world.flushes(sentence(3), voice=NARRATOR)
+        home.fault = fault
+        for name in "x", "y":
+            assert (await world.flushes(sentence(3), voice=VOICE._replace(model_id=f"home/{name}"))).error
+        home.fault = None
+        return await world.flushes(sentence(3), voice=NARRATOR)
+
+    assert voices(with_stand_in(scenario, home, Server())) == ["home/a"]
+
+
 def test_a_speech_keeps_its_voice_until_that_voice_fails():
     home, spare, text = Server(), Server(), article(random.Random(0), 120)
 

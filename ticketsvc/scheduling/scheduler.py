@@ -134,6 +134,8 @@ class Scheduler:
     def note_given_up(self, failed: Turn, failure: Failure) -> None:
         """For a piece that failed for good. Those who wait in silence for a provider that is down are told at once."""
         is_hanging = failure.fault == SILENT and self.health.unanswered_since <= (failed.sent_at or 0)
+        if self._may_be_made_up(failed.job) and not (is_hanging or failure.fault.blames_key):
+            return
         self.health.failed(failed.attempt, failure, is_hanging=is_hanging)
         if outage := self.health.outage:
             now, ends_waits = time.monotonic(), is_hanging and self.is_silent
@@ -154,6 +156,10 @@ class Scheduler:
         for turn in list(self.waiting):
             self._turn_away(turn, Refusal(Code.RESTARTING, "The service is restarting."))
         await self.provider.close()
+
+    def _may_be_made_up(self, job: Job) -> bool:
+        """Any client can name a voice that a server fails on. Only the settings name one with a stand-in."""
+        return bool(self.sample_rates) and job.use.voice.model_id not in self.sample_rates and not job.has_stand_in
 
     def _plan_soon(self) -> None:
         if not self._is_plan_due:
