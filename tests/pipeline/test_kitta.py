@@ -225,3 +225,10 @@ def test_claiming_to_have_audio_in_hand_jumps_no_queue():
 def test_an_http_route_that_refuses_fails_nobody_whom_a_connection_can_serve(status):
     people = readers(Kitta(http_refusal=status), 8, 2, 0)
     assert {person.error for person in people} == {None}
+
+
+def test_the_next_sentence_starts_early_but_no_earlier_than_it_must():
+    provider = Kitta(pace=1)
+    person = simulate(lambda world: world.flushes(sentence(8), sentence(8)), provider)
+    first, second = provider.billed
+    assert (person.gaps < GAPLESS, 5 < second.at - first.at < 8) == (True, True)

@@ -52,14 +52,11 @@ async def test_newcomers_learn_their_place_and_then_that_it_is_busy(launch):
     assert service.usage()["characters"] == 150
 
 
-async def test_the_next_sentence_starts_early_but_no_earlier_than_it_must(launch):
+async def test_sentences_that_overlap_at_the_provider_come_in_order(launch):
     service = launch(SLOW | {"first_audio_delay": 0.5})
-    texts = [f"This is sentence {k}, and saying it out loud takes nearly four whole seconds." for k in range(3)]
-    client = await reading(service, texts)
-    assert len(service.provider.stats()["billed"]) == 1
-    await client.read("usage")
-    assert len(service.provider.stats()["billed"]) == 2
-    await client.finish()
+    texts = [f"This is sentence {k}, of nearly two seconds." for k in range(3)]
+    client = await speak(service, *texts)
+    assert service.provider.stats()["peak_open"] > 1
     assert client.audio == b"".join(pattern_audio(text, seconds_per_char=0.05) for text in texts)
     assert [event["segment"] for event in client.named("audio")] == sorted(e["segment"] for e in client.named("audio"))
 
