@@ -323,7 +323,7 @@ paths:
       security: []
       parameters:
         - { name: link, in: path, required: true, schema: { type: string } }
-        - { name: from, in: query, description: The first sentence, schema: { type: integer, minimum: 0, default: 0 } }
+        - { name: from, in: query, description: "The first sentence, counted from 0. With from or to there is no ID3 tag", schema: { type: integer, minimum: 0, default: 0 } }
         - { name: to, in: query, description: The sentence to stop before, schema: { type: integer }, example: 1 }
         - { name: rate, in: query, description: The speed of playback, schema: { type: number, minimum: 0.25, maximum: 4 } }
         - { name: buffered, in: query, description: Seconds until it is needed, schema: { type: number, minimum: 0 } }
@@ -338,6 +338,7 @@ paths:
           description: The Range of a file
           content:
             audio/mpeg: {}
+        "302": { description: "A GET of a named reading with no version is sent to the same URL with one. HEAD is answered directly" }
         "304": { description: The file has that ETag }
         "412": { description: The file no longer has the ETag of If-Match }
         default: { $ref: "#/components/responses/Error" }
@@ -632,11 +633,11 @@ components:
               words: { $ref: "#/components/schemas/Words" }
               seconds: { type: [number, "null"], description: Null until it is spoken }
         paragraphs: { type: array, items: { type: integer }, description: The sentences that end one }
-        seconds_per_char: { type: number }
+        seconds_per_char: { type: number, description: For estimating what is unspoken }
         characters: { type: integer }
         spoken_characters: { type: integer }
         paid: { type: integer, description: Spoken characters that were billed }
-        version: { type: [string, "null"] }
+        version: { type: [string, "null"], description: Null if the reading has no name or pronunciations }
         expires_at: { type: [integer, "null"] }
         audio_url: { type: string }
 
@@ -694,7 +695,7 @@ components:
         model: { type: string, description: An engine label }
         response_format: { type: string, enum: [mp3, opus, aac, flac, wav, pcm], default: mp3 }
         sample_rate: { type: integer, minimum: 8000, maximum: 48000, description: "By default 24000 for pcm, else the provider's" }
-        stream_format: { type: string, enum: [audio, sse], default: audio }
+        stream_format: { type: string, enum: [audio, sse], default: audio, description: "sse gives speech.audio.delta events, and then speech.audio.done" }
         instructions: { type: string, description: Ignored }
         speed: { type: number, minimum: 0.25, maximum: 4 }
 

@@ -21,10 +21,11 @@ _BATCH = 1_000
 _READINGS_SHARE = 3
 _RECENT_SECONDS = 60
 _MOST_RECENT = 100_000
+_LONGEST_HEARING_SECONDS = 4 * 3_600
 
 
 def replaced() -> Refusal:
-    return Refusal(Code.INVALID_REQUEST, "This reading's text has been replaced. List it again.", status=409)
+    return Refusal(Code.INVALID_REQUEST, "This reading's text has been replaced. Begin it again.", status=409)
 
 
 class AudioRequest(NamedTuple):
@@ -65,6 +66,7 @@ class Listeners:
         self._places = places
         self._held: Counter[Hashable] = Counter()
         self._recent: TTLCache[tuple[str, str], None] = TTLCache(_MOST_RECENT, _RECENT_SECONDS)
+        self._versions_begun: TTLCache[int, str] = TTLCache(_MOST_RECENT, _LONGEST_HEARING_SECONDS)
         self._watched: set[WatchedRequest] = set()
         self._has_followers = asyncio.Event()
         self._is_closed = False
@@ -76,6 +78,14 @@ class Listeners:
 
     def count_as_recent(self, request: AudioRequest) -> None:
         self._recent[request.address, request.contents.reading.id] = None
+
+    def keep_to_one_version(self, request: AudioRequest, user_agent: str, is_continuing: bool) -> None:
+        """Refuses to let a player go on in other text than it began here. It may always begin again."""
+        reading = request.contents.reading
+        player = hash((request.address, user_agent, reading.id))
+        if is_continuing and self._versions_begun.get(player, reading.version) != reading.version:
+            raise replaced()
+        self._versions_begun[player] = reading.version
 
     @contextlib.contextmanager
     def place(self, request: AudioRequest) -> Iterator[None]:

@@ -136,8 +136,8 @@ async def play_audio(runtime: Runtime, request: Request) -> ASGIApp:
     library = runtime.readings
     listener = await _follow_link(runtime, request)
     query, contents = Query.of(request), listener.contents
-    if contents.reading.name and (redirect := _pinned_to_version(request, contents.reading.version)):
-        return redirect
+    if contents.reading.name and request.method == "GET" and "version" not in request.query_params:
+        return _redirect_to_version(runtime, request, listener)
     first, count = query.positions.start, len(contents.sentences)
     if contents.reading.is_done and first and first >= count:
         raise _past_the_end(contents)
@@ -169,12 +169,16 @@ async def _follow_link(runtime: Runtime, request: Request) -> AudioRequest:
     return AudioRequest(contents, link.expires_at, client_address(request), listener)
 
 
-def _pinned_to_version(request: Request, version: str) -> Response | None:
-    """A media element would go on from the same byte of new audio. It keeps to the URL that it is redirected to."""
-    if request.headers.get("sec-fetch-dest") not in ("audio", "video") or "version" in request.query_params:
-        return None
-    query = urlencode([*request.query_params.multi_items(), ("version", version)])
-    return RedirectResponse(f"audio.mp3?{query}", headers={"Cache-Control": "no-store"})
+def _redirect_to_version(runtime: Runtime, request: Request, listener: AudioRequest) -> Response:
+    """Media players go on from a byte without saying of which file, so after a correction they would join two texts.
+
+    Those that keep to the URL they were sent to then get a 409, from any instance or through any cache. Others, such
+    as podcast apps, come back to the link itself, and have to be recognised.
+    """
+    is_continuing = ranges.resumes_at(request.headers) > 0 and not ranges.has_validator(request.headers)
+    runtime.readings.listeners.keep_to_one_version(listener, request.headers.get("user-agent", ""), is_continuing)
+    query = urlencode([*request.query_params.multi_items(), ("version", listener.contents.reading.version)])
+    return RedirectResponse(f"audio.mp3?{query}", 302, {"Cache-Control": "no-store"})
 
 
 async def _tagged(tag: bytes, audio: AsyncGenerator[bytes]) -> AsyncGenerator[bytes]:
@@ -198,8 +202,6 @@ def _file_response(
 ) -> ASGIApp:
     size, etag = file.size, file.etag
     validators = {"ETag": etag, "Cache-Control": _caching(listener, runtime.database.now())}
-    if listener.contents.reading.name:
-        validators["Vary"] = "Sec-Fetch-Dest"
     if ranges.is_unchanged(request.headers, etag):
         return Response(status_code=304, headers=validators)
     span, status = ranges.wanted_span(request.headers, size, etag), 206

@@ -18,6 +18,10 @@ def fails_precondition(headers: Headers, etag: str | None) -> bool:
     return wanted.isdisjoint((etag, "*"))
 
 
+def has_validator(headers: Headers) -> bool:
+    return "if-range" in headers or "if-match" in headers
+
+
 def wanted_span(headers: Headers, size: int, etag: str) -> range | None:
     """None for the whole file, which also answers several ranges or a malformed one. Empty if it lies past the end."""
     match = _ONE_RANGE.fullmatch(headers.get("range", ""))
@@ -32,6 +36,6 @@ def wanted_span(headers: Headers, size: int, etag: str) -> range | None:
 
 
 def resumes_at(headers: Headers) -> int:
-    """The first byte asked for, of audio whose length isn't known yet."""
+    """The first byte asked for, or 0 if that depends on the length."""
     match = _ONE_RANGE.fullmatch(headers.get("range", ""))
     return int(match[1] or 0) if match else 0
