@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 from collections.abc import AsyncIterator, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -21,8 +22,10 @@ _PROBE = "probe"
 
 
 class BucketUnavailable(Refusal):
-    def __init__(self, state: str = "is unavailable. Try again shortly") -> None:
+    def __init__(self, state: str = "is unavailable. Try again shortly", *, cause: str = "") -> None:
+        """`cause` is one word for the operator, such as AccessDenied."""
         super().__init__(Code.BUSY, f"The service's audio store (TICKETSVC_AUDIO_STORE_URL) {state}.")
+        self.cause = cause
 
 
 class Bucket:
@@ -85,8 +88,10 @@ class Bucket:
             async with asyncio.timeout(_WAIT_SECONDS):
                 yield
         except Exception as error:
+            code = re.search(r"<Code>(\w+)</Code>", str(error))  # the rest of S3's reply may name the key
+            cause = code[1] if code else type(error).__name__
             if not self._is_failing:
-                logs.warning("audio_store_failed", error=type(error).__name__)
+                logs.warning("audio_store_failed", error=cause)
             self._is_failing = True
-            raise BucketUnavailable from None
+            raise BucketUnavailable(cause=cause) from None
         self._is_failing = False

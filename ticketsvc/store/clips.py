@@ -132,6 +132,10 @@ def delete_lost(batch: Batch, clip: Clip) -> None:
     _delete(batch, "key = ? AND object_name = ?", clip.key, clip.object_name)
 
 
+def any_object(batch: Batch) -> Later[str | None]:
+    return batch.value("SELECT object_name FROM clips WHERE object_name IS NOT NULL LIMIT 1")
+
+
 def expect_object(batch: Batch, name: str) -> None:
     batch.change("INSERT INTO unused_objects VALUES (?, ?) ON CONFLICT DO NOTHING", name, batch.now + _UPLOAD_SECONDS)
 

@@ -1,1 +1,1 @@
-"""`ticketsvc doctor`: tries the settings, the database and each provider key, and says what to do about a failure."""
+"""`ticketsvc doctor`: tries the settings, the storage and each provider key, and says what to do about a failure."""

@@ -17,12 +17,12 @@ from ticketsvc.commands.doctor.findings import Finding, Verdict
 from ticketsvc.commands.doctor.kitta_checks import KittaChecks
 from ticketsvc.commands.doctor.measuring import Heard
 from ticketsvc.commands.doctor.request_checks import RequestChecks
+from ticketsvc.commands.doctor.storage_checks import try_storage
 from ticketsvc.config.environment import variable
 from ticketsvc.config.providers import KITTA, ProviderSettings
 from ticketsvc.config.settings import Settings
 from ticketsvc.errors import SetupError
 from ticketsvc.providers.assembly import ConfiguredProvider, configure_one
-from ticketsvc.store import credentials, schema
 from ticketsvc.telemetry import logs
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -35,7 +35,8 @@ def doctor(arguments: Namespace) -> None:
     for finding in review_settings(settings):
         _show(finding, tally)
     if not tally[Verdict.FAIL]:  # or the keys might go to the wrong service
-        _show(_try_database(settings), tally)
+        for finding in try_storage(settings):
+            _show(finding, tally)
         asyncio.run(_try_providers(settings, tally, arguments.save))
     summary = f"{tally[Verdict.OK]} passed, {tally[Verdict.WARN]} with a warning, {tally[Verdict.FAIL]} failed."
     print(flush=True)
@@ -66,20 +67,6 @@ def review_settings(settings: Settings) -> Iterator[Finding]:
     if settings.playground == "public" and not settings.trusted_proxies:
         advice = "Behind a proxy, set TICKETSVC_TRUSTED_PROXIES, or all visitors share one visitor's budget."
         yield Finding(Verdict.WARN, "settings", "the playground is public, and no proxy is trusted", advice)
-
-
-def _try_database(settings: Settings) -> Finding:
-    try:
-        with schema.opened(settings.database_url) as sql:
-            sql.write(credentials.try_writing)
-            active = len(sql.read(credentials.active_keys))
-    except SetupError as error:
-        advice = "Check the URL, and that this user may create tables there."
-        return Finding(Verdict.FAIL, "database", str(error), advice)
-    if not active:
-        advice = "Unless the service is embedded, make one: ticketsvc keys create APP"
-        return Finding(Verdict.WARN, "database", "writable, but it holds no active app key", advice)
-    return Finding(Verdict.OK, "database", f"writable; active app keys: {active}")
 
 
 def _addresses(settings: Settings, provider: ProviderSettings) -> dict[str, str]:
