@@ -48,6 +48,11 @@ class ReadingCache:
         )
         return reading and await self._contents(reading, totals.revision)
 
+    async def update(self, reading: Reading) -> None:
+        """Brings the copy of that version, if there is one, up to a row that this instance has just written."""
+        if (contents := self._in_use.get(reading.version)) and contents.is_behind(reading):
+            await contents.update(reading)
+
     def forget_lookups(self) -> None:
         """So that a change made through this instance shows at once, even on a popular link."""
         self._lookups.clear()

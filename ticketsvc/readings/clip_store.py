@@ -11,6 +11,7 @@ from cachetools import LRUCache
 from ticketsvc.audio.threads import THREADS
 from ticketsvc.config.settings import Settings
 from ticketsvc.plumbing.keyed import KeyedSemaphore
+from ticketsvc.plumbing.paced import Paced
 from ticketsvc.readings import mp3
 from ticketsvc.readings.bucket import Bucket, BucketUnavailable
 from ticketsvc.store import clips, holds
@@ -43,6 +44,8 @@ class ClipStore:
         self._unheard: LRUCache[str, bool] = LRUCache(_MOST_UNHEARD)
         self._heard: dict[str, float] = {}
         self._evicting = asyncio.Lock()
+        self.evict = Paced(self._evict, gap=0)
+        """Makes room, if there is too much audio. It goes on when its caller stops waiting."""
 
     async def get(self, clip: Clip, share: str, upcoming: Sequence[Clip] = ()) -> bytes | None:
         """None if it has been evicted. If it has to be loaded, the `upcoming` ones are loaded with it."""
@@ -67,7 +70,7 @@ class ClipStore:
         self._remember(clip, audio)
         totals = await until_stored(lambda: self._database.write_audio(_put, hold, clip, audio, is_shared))
         if totals.size > self.capacity:
-            with contextlib.suppress(DatabaseUnavailable, TimeoutError):  # the regular round does the rest
+            with contextlib.suppress(DatabaseUnavailable, TimeoutError):
                 await asyncio.wait_for(self.evict(), _PROMPT_EVICTION_SECONDS)
         return clip
 
@@ -89,18 +92,17 @@ class ClipStore:
         for keys in in_batches(sorted(heard, key=heard.__getitem__), clips.BATCH):
             await self._database.write_audio(clips.mark_heard, keys, heard[keys[-1]])
 
-    async def evict(self) -> None:
-        """Makes room, if there is too much audio."""
+    async def delete_unused_objects(self) -> None:
+        while self._bucket and (names := await self._database.read_audio(clips.objects_to_delete)):
+            await self._bucket.delete(names)
+            await self._database.write_audio(clips.forget_objects, names)
+
+    async def _evict(self) -> None:
         async with self._evicting:
             if (await self._database.read_audio(clips.totals)).size > self.capacity:
                 await self.store_hearings()
                 while keys := await self._excess():
                     self._metrics.evicted_bytes.inc(await self._database.write_audio(clips.evict, keys))
-
-    async def delete_unused_objects(self) -> None:
-        while self._bucket and (names := await self._database.read_audio(clips.objects_to_delete)):
-            await self._bucket.delete(names)
-            await self._database.write_audio(clips.forget_objects, names)
 
     async def _excess(self) -> list[str]:
         """The keys of the next clips to evict, as far as there is too much audio."""

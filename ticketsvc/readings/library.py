@@ -50,7 +50,7 @@ class Library:
         self.signer = LinkSigner(settings.secret, settings.old_secrets)
         self.listeners = Listeners(database, settings.max_sessions)
         self.recorder = Recorder(meter, synthesizer, self._clip_store)
-        self.open_readings = OpenReadings(database, limits, pronunciations_of, settings.idle_seconds)
+        self.open_readings = OpenReadings(database, limits, self._cache, pronunciations_of, settings.idle_seconds)
         self.catalog = Catalog(database, self._clip_store)
         self.bulk_turn = asyncio.Lock()
         """Long replies take it between chunks, so that together they send only one in each turn of the event loop."""
@@ -132,6 +132,6 @@ class Library:
 async def _repeat(seconds: float, job: Callable[[], Awaitable[None]]) -> None:
     """Each job has a task of its own, so that a long one, or an absent bucket, holds up no other."""
     while True:
-        await asyncio.sleep(seconds)
         with contextlib.suppress(Refusal):
             await job()
+        await asyncio.sleep(seconds)

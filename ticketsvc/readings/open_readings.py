@@ -11,6 +11,7 @@ from ticketsvc.plumbing.background import Background
 from ticketsvc.plumbing.keyed import KeyedSemaphore
 from ticketsvc.protocol.limits import READING_CHARS
 from ticketsvc.readings import mp3
+from ticketsvc.readings.cache import ReadingCache
 from ticketsvc.readings.digests import to_store
 from ticketsvc.readings.request import Addition
 from ticketsvc.store import fragments, readings, sentences
@@ -42,7 +43,7 @@ class SentenceFinder:
         self, database: Database, limits: StorageLimits, pronunciations: Pronunciations, reading: Reading
     ) -> None:
         self.pausing: asyncio.Task[None] | None = None
-        self._reading = reading
+        self.reading = reading
         self._database = database
         self._limits = limits
         self._pronunciations = pronunciations
@@ -53,13 +54,9 @@ class SentenceFinder:
         """The last of those found."""
         self._lock = asyncio.Lock()
 
-    @property
-    def is_finished(self) -> bool:
-        return self._reading.is_done
-
     async def catch_up(self) -> None:
         async with self._lock:
-            for fragment in await self._database.read(fragments.since, self._reading.version, self._replayed):
+            for fragment in await self._database.read(fragments.since, self.reading.version, self._replayed):
                 self._replay(fragment)
                 while self._script.has_work:
                     self._unstored += (found := self._script.read())
@@ -70,13 +67,13 @@ class SentenceFinder:
             except Refusal as refusal:
                 if refusal.code is not Code.LIMIT_EXCEEDED:
                     raise
-                await self._database.write(fragments.cut_short, self._reading)
-                self._reading, self._unstored = self._reading._replace(is_done=True), []
-                logs.warning("reading_cut_short", app=self._reading.app, outcome=refusal.code.value)
+                await self._database.write(fragments.cut_short, self.reading)
+                self.reading, self._unstored = self.reading._replace(is_done=True), []
+                logs.warning("reading_cut_short", app=self.reading.app, outcome=refusal.code.value)
                 raise Refusal(Code.LIMIT_EXCEEDED, f"{CUT_SHORT} {refusal.message}") from None
 
     async def pause(self, mark: Mark) -> None:
-        if await self._database.write(fragments.add_pause, self._reading, mark, self._replayed):
+        if await self._database.write(fragments.add_pause, self.reading, mark, self._replayed):
             await self.catch_up()
 
     def _replay(self, fragment: Fragment) -> None:
@@ -91,7 +88,7 @@ class SentenceFinder:
 
     async def _store(self) -> None:
         """Skips the sentences that another instance has stored."""
-        while not (reading := self._reading).is_done:
+        while not (reading := self.reading).is_done:
             del self._unstored[: max(0, len(self._unstored) - (self._found - reading.sentences))]
             batch = [to_store(reading, each, self._pronunciations) for each in self._unstored[: sentences.BATCH]]
             is_last = self._script.is_finished and len(batch) == len(self._unstored)
@@ -101,17 +98,23 @@ class SentenceFinder:
             row = await self._database.write(fragments.add_sentences, reading, batch, kept_bytes, is_last, self._limits)
             if row is None or row.version != reading.version:
                 raise readings.no_such_reading()
-            self._reading = row
+            self.reading = row
 
 
 class OpenReadings:
     def __init__(
-        self, database: Database, limits: StorageLimits, pronunciations_of: PronunciationsOf, idle_seconds: float
+        self,
+        database: Database,
+        limits: StorageLimits,
+        cache: ReadingCache,
+        pronunciations_of: PronunciationsOf,
+        idle_seconds: float,
     ) -> None:
         self.tasks = Background()
         self.abandoned_seconds = min(idle_seconds, _ABANDONED_SECONDS)
         self._database = database
         self._limits = limits
+        self._cache = cache
         self._pronunciations_of = pronunciations_of
         self._finders: TTLCache[str, SentenceFinder] = TTLCache(_MOST_FINDERS, _ABANDONED_SECONDS)
         self._appending = KeyedSemaphore()
@@ -129,10 +132,11 @@ class OpenReadings:
         self._finders[reading.version] = finder
         # A replay that stopped halfway through a fragment could find other sentences than another instance's.
         await asyncio.shield(finder.catch_up())
-        if finder.is_finished:
+        if finder.reading.is_done:
             self._finders.pop(reading.version, None)
-        if addition.text or finder.is_finished:
+        if addition.text or finder.reading.is_done:
             self._time_pauses(finder)
+        await self._cache.update(finder.reading)
 
     async def end_abandoned(self) -> None:
         for reading in await self._database.read(fragments.abandoned, self.abandoned_seconds, _ENDED_AT_ONCE):
@@ -177,7 +181,7 @@ class OpenReadings:
     def _time_pauses(self, finder: SentenceFinder) -> None:
         if finder.pausing:
             finder.pausing.cancel()
-        finder.pausing = None if finder.is_finished else self.tasks.spawn(_pause(finder))
+        finder.pausing = None if finder.reading.is_done else self.tasks.spawn(_pause(finder))
 
 
 def _check_repeats_the_end(reading: Reading, addition: Addition) -> None:
