@@ -13,16 +13,17 @@ app = FastAPI(lifespan=tts.lifespan)
 app.add_middleware(CORSMiddleware, allow_origins=["*"])
 app.mount("/tts", tts.app)
 closed = []
+may_go_on = asyncio.Event()
 
 
 async def play(steps):
-    """A number is a pause, "fail" an exception, and anything else a token."""
+    """The step "wait" lasts until POST /go, "hang" for ever, "fail" is an exception, and anything else a token."""
     try:
         for step in steps:
             if step == "fail":
                 raise ConnectionError("canary-private-words")
-            if isinstance(step, float):
-                await asyncio.sleep(step)
+            if step in ("wait", "hang"):
+                await (may_go_on if step == "wait" else asyncio.Event()).wait()
             else:
                 yield step
     finally:
@@ -33,6 +34,11 @@ async def play(steps):
 async def read(request: Request):
     text = await request.json()
     return await tts.read(request, text if isinstance(text, str) else play(text), voice=TEST_VOICE, subject=7)
+
+
+@app.post("/go")
+async def go_on():
+    may_go_on.set()
 
 
 @app.delete("/read/{reading_id}")

@@ -9,7 +9,7 @@ import pytest
 
 from tests.conftest import launcher
 from tests.support.processes import http, wait_until
-from tests.support.readings import SENTENCE_CHARS, asking, billed, create, hear, listing, prose
+from tests.support.readings import SENTENCE_CHARS, asking, billed, create, hear, listing, prose, wait_for_status
 from tests.support.sound import decode
 
 SENTENCE_SECONDS = 4
@@ -43,10 +43,10 @@ def test_sentences_lie_in_the_file_exactly_as_listed(stored):
 
 def test_stored_audio_is_a_cacheable_file_and_costs_nothing(service, stored):
     (reading, audio), usage = stored, service.usage()
-    reply = http.get(reading["audio_url"])
+    asked_at, reply = time.time(), http.get(reading["audio_url"])
     etag, (scope, lifetime) = reply.headers["ETag"], reply.headers["Cache-Control"].split(", max-age=")
     assert (scope, reply.headers["Content-Length"]) == ("public", str(len(audio)))
-    assert 0 < int(lifetime) <= reading["expires_at"] + 1 - time.time() + 1
+    assert 0 < int(lifetime) <= reading["expires_at"] + 1 - asked_at
     assert http.head(reading["audio_url"]).headers["Content-Length"] == str(len(audio))
     assert http.get(reading["audio_url"], headers={"If-None-Match": f'"x", W/{etag}'}).status_code == 304
     for validator, status in (etag, 206), ('"other"', 200):
@@ -141,8 +141,7 @@ def test_a_download_gets_it_all_at_once(lifelike):
 def test_a_reading_is_prepared_as_far_as_asked(lifelike):
     text = prose(6)
     reading = create(lifelike, text=text, prepare="start")
-    wait_until(lambda: spoken(reading) == [0, 1, 2])
-    time.sleep(0.3)
+    wait_for_status(lifelike, reading, "partial")
     assert spoken(reading) == [0, 1, 2]
     create(lifelike, text=text, prepare="all")
     wait_until(lambda: len(spoken(reading)) == 6)

@@ -1,14 +1,24 @@
 """Audio in S3."""
 
 import itertools
-import os
-import signal
+import re
 
 import pytest
 
 from tests.readings.s3 import S3Server
 from tests.support.processes import http, wait_until
-from tests.support.readings import SENTENCE_CHARS, asking, billed, create, hear, prose, state, stored_value, through
+from tests.support.readings import (
+    SENTENCE_CHARS,
+    asking,
+    billed,
+    create,
+    frozen,
+    hear,
+    prose,
+    state,
+    stored_value,
+    through,
+)
 from ticketsvc.store import schema
 
 _numbers = itertools.count()
@@ -78,16 +88,12 @@ def test_a_bucket_that_hangs_stalls_no_live_speech_and_loses_no_audio(launch, s3
     service = launch(AUDIO_STORE_URL=f"s3://{bucket}")
     reading = create(service, text=prose(2))
     hear(reading, "?to=1")
-    os.kill(s3.process.pid, signal.SIGSTOP)
-    try:
-        with asking(f"{reading['url']}/sentences/1", "POST") as connection:
-            wait_until(lambda: stored_value(service, "SELECT count(*) FROM unused_objects"))
-            live = {"model": "tts-1", "voice": "alloy", "input": "Hi."}
-            assert service.request("POST", "/v1/audio/speech", json=live).content
-            assert state(service, reading)["status"] == "partial"
-            assert connection.recv(12).endswith(b"200")
-    finally:
-        os.kill(s3.process.pid, signal.SIGCONT)
+    with frozen(s3), asking(f"{reading['url']}/sentences/1", "POST") as connection:
+        wait_until(lambda: stored_value(service, "SELECT count(*) FROM unused_objects"))
+        live = {"model": "tts-1", "voice": "alloy", "input": "Hi."}
+        assert service.request("POST", "/v1/audio/speech", json=live).content
+        assert state(service, reading)["status"] == "partial"
+        assert connection.recv(12).endswith(b"200")
     assert (in_database(service), state(service, reading)["paid"]) == (1, 2 * SENTENCE_CHARS)
     assert "audio_store_failed" in service.log
 
@@ -96,15 +102,29 @@ def test_a_crash_during_an_upload_leaves_no_row_and_its_object_is_swept(launch, 
     service = launch(AUDIO_STORE_URL=f"s3://{bucket}")
     reading = create(service, text=prose(2))
     hear(reading, "?to=1")
-    os.kill(s3.process.pid, signal.SIGSTOP)
-    try:
-        with asking(f"{reading['url']}/sentences/1", "POST"):
-            name = wait_until(lambda: stored_value(service, "SELECT name FROM unused_objects"))
-            service.kill()
-    finally:
-        os.kill(s3.process.pid, signal.SIGCONT)
+    with frozen(s3), asking(f"{reading['url']}/sentences/1", "POST"):
+        name = wait_until(lambda: stored_value(service, "SELECT name FROM unused_objects"))
+        service.kill()
     s3.client(bucket).put(name, b"as if it had arrived")
     with schema.opened(f"sqlite:///{tmp_path}/ticketsvc.db") as sql:
         sql.change("UPDATE unused_objects SET delete_at = delete_at - 600")
     assert state(service.start(), reading)["status"] == "partial"
     wait_until(lambda: len(s3.clips(bucket)) == 1)
+
+
+def test_the_doctor_tries_the_bucket_and_looks_for_the_audio_that_is_in_it(launch, s3, bucket):
+    service = launch(AUDIO_STORE_URL=f"s3://{bucket}/audio")
+    hear(create(service, text=prose(1)))
+    service.provider.kill()  # so that its own checks are over at once
+
+    def finding(url):
+        service.env["TICKETSVC_AUDIO_STORE_URL"] = url
+        output = service.run("doctor").stdout
+        assert "canary" not in output
+        return " ".join(re.search(r"(?m)^(\w+) +bucket +(.*)", output).groups())
+
+    assert finding(f"s3://{bucket}/audio").startswith("ok")
+    assert finding(f"s3://{bucket}/misspelt").startswith("warn it lacks audio")
+    assert finding("s3://absent") == "FAIL can't put an object (NoSuchBucket)"
+    assert finding("").startswith("FAIL some readings' audio is in one")
+    assert [each["path"] for each in s3.client(bucket).list().collect() if "doctor" in each["path"]] == []

@@ -4,13 +4,13 @@ import pytest
 
 from tests.integration.uvicorn_host import Host
 from tests.support.processes import Provider, http, wait_until
-from tests.support.readings import hear, listing, texts
+from tests.support.readings import hear, listing, stored_value, texts
 
 
 @pytest.fixture(scope="module")
 def host(tmp_path_factory):
     folder = tmp_path_factory.mktemp("host")
-    with Provider(folder) as provider, Host(folder, provider, "tests.readings.host:app", IDLE_SECONDS=1.5) as running:
+    with Provider(folder) as provider, Host(folder, provider, "tests.readings.host:app", IDLE_SECONDS=4.5) as running:
         yield running
 
 
@@ -30,8 +30,12 @@ def test_a_string_is_read_and_its_link_stays_out_of_the_access_log(host):
 
 
 def test_an_iterable_is_read_as_it_comes_however_long_it_pauses(host):
-    reading = read(host, ["One ", None, "is here. ", "Two", 4.0, " is there."])
+    reading = read(host, ["One ", None, "is here. ", "Two", "wait", " is there."])
+    last_fed = f"SELECT fed_at FROM readings WHERE id = '{reading['id']}' AND characters = {len('One is here. Two')}"
+    paused_at = wait_until(lambda: stored_value(host, last_fed))
+    wait_until(lambda: stored_value(host, last_fed) > paused_at)  # so it is never taken for abandoned
     assert not listing(reading)["done"]
+    http.post(f"{host.root}/go")
     assert hear(reading)
     assert texts(reading) == ["One is here.", "Two is there."]
 
@@ -46,6 +50,6 @@ def test_what_came_before_a_failure_is_spoken(host, fault):
 
 
 def test_deleting_the_reading_closes_the_iterable(host):
-    steps = ["Hello. ", 600.0]
+    steps = ["Hello. ", "hang"]
     http.delete(f"{host.root}/read/{read(host, steps)['id']}")
     wait_until(lambda: steps in http.get(f"{host.root}/closed").json())

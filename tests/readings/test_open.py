@@ -90,6 +90,13 @@ def test_a_part_with_too_many_marks_is_refused_each_time_and_leaves_no_trace(ser
     assert " ".join(texts(reading)).split() == ["One", "is", "here."]
 
 
+def test_text_shows_at_once_on_a_link_that_is_asked_for_often(service):
+    reading = create(service, open=True)
+    assert [texts(reading) for _ in range(6)] == [[]] * 6
+    feed(service, reading, text="One is here.", done=True)
+    assert texts(reading) == ["One is here."]
+
+
 def test_a_listing_waits_for_the_next_sentence_or_the_end(service):
     reading = create(service, open=True, text="One is here. Two")
     with concurrent.futures.ThreadPoolExecutor() as pool:
@@ -131,9 +138,10 @@ def test_one_that_ends_with_no_text_has_empty_audio(service):
 
 
 def test_one_that_is_left_open_ends_by_itself_with_all_its_words_even_after_a_crash(launch):
-    service = launch(IDLE_SECONDS=1)
+    service = launch()
     reading = create(service, open=True, text="One is here. Two was cut")
     service.kill()
+    service.env["TICKETSVC_IDLE_SECONDS"] = "0.5"
     service.start()
     assert hear(reading)
     assert (texts(reading), feed(service, reading, text=" off.").status_code) == (["One is here.", "Two was cut"], 400)

@@ -8,7 +8,6 @@ import time
 import httpx
 import pytest
 
-from tests.conftest import launcher
 from tests.support.delay import DistantDatabase
 from tests.support.processes import http, wait_until
 from tests.support.readings import (
@@ -16,7 +15,9 @@ from tests.support.readings import (
     asking,
     billed,
     create,
+    frozen,
     hear,
+    let_claims_lapse,
     listing,
     prose,
     sentences,
@@ -26,19 +27,16 @@ from tests.support.readings import (
 )
 from tests.support.relay import close_sockets, speak
 
-SLOW = {"seconds_per_char": 0.02, "pace": 1}
-"""A sentence takes a second."""
 
-
-@pytest.fixture(scope="module")
-def contended(tmp_path_factory):
-    """Its one lane always has listeners waiting."""
-    with launcher(tmp_path_factory.mktemp("contended")) as start, contextlib.ExitStack() as stack:
-        service = start({"first_audio_delay": 0.1}, CONNECTIONS_PER_KEY=1, OVERFLOW="off")
-        endless = create(service, text=prose(3_000))
-        for first in 0, 1_000, 2_000:
-            stack.enter_context(asking(f"{endless['audio_url']}?from={first}&rate=4"))
-        wait_until(lambda: billed(service))
+@pytest.fixture
+def contended(launch):
+    """Its one lane always has listeners waiting: enough of them for a while, should the disk stall."""
+    service = launch({"first_audio_delay": 0.1}, CONNECTIONS_PER_KEY=1, OVERFLOW="off", TRUSTED_PROXIES="127.0.0.1")
+    with contextlib.ExitStack() as stack:
+        for number in range(6):
+            url = create(service, text=prose(300))["audio_url"]
+            stack.enter_context(asking(f"{url}?rate=4", header=f"X-Forwarded-For: 192.0.2.{number}"))
+        wait_until(lambda: holds(service) >= 16)
         yield service
 
 
@@ -119,7 +117,7 @@ def test_a_lost_connection_is_retried_and_the_link_still_reaches_its_end(service
 
 
 def test_a_sentence_under_way_is_stored_though_its_listener_leaves_and_the_service_stops(launch):
-    service = launch(SLOW)
+    service = launch({"seconds_per_char": 0.02, "pace": 1})
     reading = create(service, text=prose(1))
     with asking(reading["audio_url"]) as connection:
         assert connection.recv(12).endswith(b"200")
@@ -130,25 +128,30 @@ def test_a_sentence_under_way_is_stored_though_its_listener_leaves_and_the_servi
 
 
 def test_another_instance_finishes_what_a_crash_interrupted(launch):
-    first = launch(SLOW)
-    second, reading = launch(beside=first), create(first, text=prose(2))
+    slow, quick = launch({"seconds_per_char": 1, "pace": 1}), launch()  # on one database
+    reading = create(quick, text=prose(2))
     start = hear(reading, "?to=1")
-    with asking(f"{reading['audio_url']}?from=1") as connection:
+    with asking(f"{through(slow, reading)['audio_url']}?from=1") as connection:
         assert connection.recv(12).endswith(b"200")
-        first.kill()
-    assert hear(through(second, reading)).startswith(start)
-    assert billed(first) == 3 * SENTENCE_CHARS
+        slow.kill()
+    let_claims_lapse(quick, 7.5)
+    assert hear(reading).startswith(start)
+    assert (billed(slow), billed(quick)) == (SENTENCE_CHARS, 2 * SENTENCE_CHARS)
 
 
 def test_a_sentence_that_waits_for_a_lane_is_withdrawn_when_its_listener_leaves(launch):
-    service = launch(SLOW | {"seconds_per_char": 0.04, "connections": 1}, CONNECTIONS_PER_KEY=1, OVERFLOW="off")
-    reading = create(service, text=prose(2))
-    with http.stream("GET", f"{reading['audio_url']}?to=1") as reply:
-        with asking(f"{reading['url']}/sentences/1", "POST"):
-            wait_until(lambda: holds(service) == 2)
-        wait_until(lambda: holds(service) == 1)
-        reply.read()
-    assert billed(service) == service.usage()["characters"] == listing(reading)["paid"] == SENTENCE_CHARS
+    service = launch({"connections": 1}, CONNECTIONS_PER_KEY=1, OVERFLOW="off")
+    reading = create(service, text=prose(3))
+    hear(reading, "?to=1")
+    with contextlib.ExitStack() as stack:
+        with frozen(service.provider):
+            staying = stack.enter_context(asking(f"{reading['url']}/sentences/1", "POST"))
+            wait_until(lambda: stored_value(service, "SELECT count(*) FROM ledger") == 2)
+            with asking(f"{reading['url']}/sentences/2", "POST"):
+                wait_until(lambda: holds(service) == 2)
+            wait_until(lambda: holds(service) == 1)
+        assert staying.recv(12).endswith(b"200")
+    assert billed(service) == service.usage()["characters"] == listing(reading)["paid"] == 2 * SENTENCE_CHARS
 
 
 async def test_many_sockets_and_downloads_on_one_link_hold_up_neither_live_speech_nor_its_other_listeners(launch):
@@ -221,10 +224,14 @@ def test_an_address_with_no_budget_left_spoils_no_sentence_for_those_who_join_it
         service = launch(DATABASE_URL=database.url, LISTENER_DAILY_CHARS=SENTENCE_CHARS, TRUSTED_PROXIES="127.0.0.1")
         url, spent = create(service, text=prose(2))["url"], {"X-Forwarded-For": "93.184.216.1"}
         http.post(f"{url}/sentences/0", headers=spent).raise_for_status()
-        database.round_trip = 0.4
+        database.messages.clear()
+        database.passes = lambda message: b"INTO holds" not in message
         with asking(f"{url}/sentences/1", "POST", "X-Forwarded-For: 93.184.216.1"):
-            time.sleep(0.1)
-            assert http.post(f"{url}/sentences/1", headers={"X-Forwarded-For": "93.184.216.2"}).is_success
+            wait_until(lambda: any(b"INTO holds" in message for message in database.messages))
+            with asking(f"{url}/sentences/1", "POST", "X-Forwarded-For: 93.184.216.2") as joiner:
+                wait_until(lambda: service.metric("link_requests") == 2)
+                database.passes = None
+                assert joiner.recv(12).endswith(b"200")
         service.kill()
 
 

@@ -11,9 +11,11 @@ from tests.support.processes import http, wait_until
 from tests.support.readings import (
     SENTENCE_CHARS,
     billed,
+    clean_up_now,
     create,
     feed,
     hear,
+    let_claims_lapse,
     listing,
     prose,
     sentences,
@@ -42,20 +44,38 @@ def test_a_correction_reaches_the_published_link_and_pays_for_what_changed(launc
     assert (texts(first), second["status"], second["paid"]) == ([start, right], "partial", 2 * SENTENCE_CHARS)
     assert http.get(f"{first['audio_url']}?version={old_version}").status_code == 409
     resuming = {"Range": "bytes=100-", "If-Match": headers["ETag"]}
-    assert http.get(first["audio_url"], headers=resuming).status_code == 412
+    assert http.get(first["audio_url"], headers=resuming, follow_redirects=True).status_code == 412
     assert hear(first, f"?version={listing(first)['version']}") != old_audio
-    assert http.get(first["audio_url"], headers=resuming).status_code == 412
+    assert http.get(first["audio_url"], headers=resuming, follow_redirects=True).status_code == 412
     assert billed(service) == state(service, first)["paid"] == 3 * SENTENCE_CHARS
     assert [stored_value(service, f"SELECT count(*) FROM {table}") for table in ("sentences", "clips")] == [2, 2]
     assert stored_value(service, "SELECT size FROM text_totals") == stored_value(service, "SELECT size FROM readings")
 
 
-def test_a_media_element_is_held_to_the_version_that_it_began(service):
-    reading, media = create(service, name="seek", text=prose(2)), {"Sec-Fetch-Dest": "audio"}
-    began = http.get(f"{reading['audio_url']}?rate=2", headers=media, follow_redirects=True)
+def test_a_player_that_keeps_to_its_redirect_is_held_to_the_version_that_it_began(service):
+    reading = create(service, name="seek", text=prose(2))
+    began = http.get(f"{reading['audio_url']}?rate=2", follow_redirects=True)
     assert (began.content, began.url.params["rate"]) == (hear(reading), "2")
+    assert began.history[0].headers["Cache-Control"] == "no-store"
     hear(create(service, name="seek", text=prose(2)))
-    assert http.get(began.url, headers=media | {"Range": "bytes=500-"}).status_code == 409
+    assert http.get(began.url, headers={"Range": "bytes=500-"}).status_code == 409
+
+
+def test_a_player_that_comes_back_to_the_link_goes_on_only_in_the_version_that_it_began(service):
+    reading = create(service, name="resume", text=prose(2))
+
+    def ask(player, span, **headers):
+        headers |= {"User-Agent": player, "Range": f"bytes={span}"}
+        return http.get(reading["audio_url"], headers=headers, follow_redirects=True)
+
+    hear(reading)
+    etag = ask("early", "0-1").headers["ETag"]
+    assert [ask(player, "500-").status_code for player in ("early", "careful")] == [206, 206]
+    corrected = hear(create(service, name="resume", text=prose(2)))
+    assert [ask("early", "900-").status_code for _ in range(2)] == [409, 409]
+    assert ask("careful", "900-", **{"If-Range": etag}).content == corrected
+    for player in "late", "early":
+        assert ask(player, "0-899").content + ask(player, "900-").content == corrected
 
 
 def test_a_change_that_sounds_the_same_interrupts_nobody(service):
@@ -70,7 +90,7 @@ def test_a_listener_on_any_instance_is_cut_off_rather_than_given_both_texts(laun
     first = launch(DATABASE_URL=database_url)
     second = launch(beside=first, DATABASE_URL=database_url)
     reading = create(first, name="live", open=True, text="One is here. Two")
-    with http.stream("GET", through(second, reading)["audio_url"]) as reply:
+    with http.stream("GET", through(second, reading)["audio_url"], follow_redirects=True) as reply:
         chunks = reply.iter_raw()
         assert next(chunks)
         create(first, name="live", text="Something else. And more.")
@@ -86,6 +106,7 @@ def test_instances_that_are_given_one_name_at_once_end_with_one_whole_text(launc
     with concurrent.futures.ThreadPoolExecutor() as pool:
         made = list(pool.map(lambda each, text: create(each, name="home", text=" ".join(text)), instances, versions))
     assert texts(made[0]) == texts(made[1]) in versions
+    clean_up_now(first)
     wait_until(lambda: stored_value(first, "SELECT count(*) FROM sentences") == 600)
 
 
@@ -105,6 +126,7 @@ def test_preparing_outlasts_a_crash_and_goes_on_on_another_instance(launch, data
     first = launch({"first_audio_delay": 0.1, "connections": 8}, DATABASE_URL=database_url)
     readings = [create(first, text=prose(4), prepare="all") for _ in range(6)]
     first.kill()
+    let_claims_lapse(first, 8)
     second = launch(beside=first, DATABASE_URL=database_url)
     assert state(second, readings[-1])["status"] in ("preparing", "ready")
     for reading in readings:

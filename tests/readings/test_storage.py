@@ -10,6 +10,7 @@ from tests.support.processes import http, wait_until
 from tests.support.readings import (
     SENTENCE_CHARS,
     billed,
+    clean_up_now,
     create,
     hear,
     prose,
@@ -18,6 +19,7 @@ from tests.support.readings import (
     stored_value,
     through,
     try_to_create,
+    wait_for_status,
 )
 from ticketsvc.store import readings, schema
 from ticketsvc.store.sentences import first_keys, purge
@@ -39,7 +41,7 @@ def spoken(service, count, **fields):
 
 def test_the_least_recently_heard_audio_goes_and_is_simply_spoken_again(launch, database_url):
     service = launch(LARGE, AUDIO_STORE_MB=1, DATABASE_URL=database_url)
-    other = launch(beside=service, AUDIO_STORE_MB=1, DATABASE_URL=database_url)
+    other = launch(beside=service, DATABASE_URL=database_url)
     oldest, forgotten = spoken(service, 4), spoken(service, 4)
     assert "Content-Length" in http.head(through(other, forgotten)["audio_url"]).headers
     hear(oldest)
@@ -47,7 +49,7 @@ def test_the_least_recently_heard_audio_goes_and_is_simply_spoken_again(launch, 
     wait_until(lambda: stored_bytes(service) <= MIB)
     assert 800_000 < stored_bytes(service) == stored_value(service, "SELECT size FROM audio_total")
     assert [state(service, each)["status"] for each in (oldest, forgotten)] == ["ready", "partial"]
-    assert service.metric("evicted_bytes_total") + other.metric("evicted_bytes_total") > 200_000
+    wait_until(lambda: service.metric("evicted_bytes_total") > 200_000)
     assert len(hear(through(other, forgotten), "?download")) > 400_000
 
 
@@ -68,7 +70,7 @@ def test_kept_audio_outlasts_other_apps_until_it_is_let_go(launch, database_url)
     assert (hear(episode), billed(service)) == (audio, 15 * SENTENCE_CHARS)
     create(service, name="episode", text=text)
     spoken(service, 11, token=other)
-    assert state(service, episode)["status"] == "unspoken"
+    wait_for_status(service, episode, "unspoken")
     assert stored_value(service, "SELECT sum(kept_bytes) FROM text_totals") == 0
 
 
@@ -76,6 +78,7 @@ def test_kept_audio_is_bounded_by_its_estimate_and_by_what_it_comes_to(launch):
     service = launch(LARGE, AUDIO_STORE_MB=1)
     refused = try_to_create(service, text=prose(30), keep=True).json()
     assert (refused["code"], "TICKETSVC_AUDIO_STORE_MB" in refused["message"]) == ("limit_exceeded", True)
+    clean_up_now(service)
     wait_until(lambda: stored_value(service, "SELECT count(*) FROM sentences") == 0)
     modest = create(service, service.cli("keys", "create", "other"), text=prose(1), keep=True)
     slow = create(service, text=prose(20), keep=True, prepare="all")
@@ -170,7 +173,10 @@ def test_an_erasure_leaves_nothing_of_a_subjects_readings_and_all_of_anothers(la
     adas, eves = (create(service, text=text, name="answer", subject=each) for each in ("ada", "eve"))
     create(service, open=True, text="Half of an", subject="ada")
     hear(adas)
-    audio = hear(eves)
+    audio, ended = hear(eves), create(service, text=prose(1), subject="ada")
+    hear(ended)
+    with schema.opened(database_url) as sql:  # as when another instance has begun to delete it
+        sql.write(readings.delete, "shop", ended["id"])
     service.request("DELETE", "/v1/subjects/ada").raise_for_status()
     tables = "readings", "links", "sentences", "clips", "fragments"
     assert [stored_value(service, f"SELECT count(*) FROM {table}") for table in tables] == [1, 1, 1, 1, 0]

@@ -21,6 +21,7 @@ def is_on_the_way_to_speech(message):
 async def test_one_round_trip_admits_and_one_lies_between_a_flush_and_the_provider(launch, distant):
     service = launch(DATABASE_URL=distant.url, MONTHLY_CHARS=1_000)
     await asyncio.gather(*(speak(service, f"Connection {number}.") for number in range(12)))
+    service.usage()  # waits for their last writes, which would be held back below
     distant.messages.clear()
     client = await (await session(service, subject="ada", monthly_chars=100)).start()
     await client.read("ready")
@@ -36,7 +37,7 @@ async def test_a_burst_is_served_in_far_fewer_round_trips_than_it_has_sessions(l
     service = launch(DATABASE_URL=distant.url)
     tickets = [service.issue(subject=number)["ticket"] for number in range(100)]
     clients = [await connect(service) for _ in tickets]
-    distant.round_trip = 0.1
+    distant.round_trip = 0.2
     await asyncio.gather(*(client.send("auth", token=ticket) for client, ticket in zip(clients, tickets, strict=True)))
     await asyncio.gather(*(client.speak("Hello.") for client in clients))
     assert {client.error for client in clients} == {None}

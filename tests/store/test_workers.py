@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from tests.support.delay import DistantDatabase
+from tests.support.relay import until
 from ticketsvc.store import schema
 from ticketsvc.store.batch import ACCEPTED
 from ticketsvc.store.database import Database, DatabaseOverloaded, DatabaseUnavailable
@@ -83,8 +84,11 @@ async def test_a_backlog_is_refused_unsent_and_urgent_work_passes_it(distant, mo
     monkeypatch.setattr("ticketsvc.store.workers.LOCK_SECONDS", 0.2)
     with pytest.raises(DatabaseOverloaded):
         await database.write(add_app, "late")
-    urgent = asyncio.create_task(database.write.urgently(add_app, "urgent", most=400))
+    urgent = asyncio.create_task(database.write.urgently(add_app, "urgent"))
     await asyncio.sleep(0)
+    distant.passes = lambda message: b"'app 0'" in message
+    await until(lambda: len(distant.messages) == 4)
+    assert b"'urgent'" in distant.messages[3]
     distant.passes = None
     assert await urgent
     for write in flood:
@@ -93,11 +97,12 @@ async def test_a_backlog_is_refused_unsent_and_urgent_work_passes_it(distant, mo
     assert "late" not in await database.read(names)
 
 
-async def test_the_first_write_after_a_restart_succeeds(postgres):
-    with schema.opened(url := postgres.new_database()):
+async def test_the_first_write_after_the_server_has_dropped_its_connections_succeeds(postgres):
+    with schema.opened(url := postgres.new_database()) as sql:
         database = Database(url)
-    await database.write(add_app, "before")
-    postgres.stop()
-    postgres.start()
+        await database.write(add_app, "before")
+        others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        assert sql.rows(f"SELECT pg_terminate_backend(pid) {others}")
+        await until(lambda: not sql.value(f"SELECT count(*) {others}"))
     assert await database.write(add_app, "after")
     await database.close()

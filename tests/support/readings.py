@@ -2,6 +2,8 @@
 
 import contextlib
 import itertools
+import os
+import signal
 import socket
 from urllib.parse import urlsplit
 
@@ -50,7 +52,7 @@ def texts(reading):
 
 
 def hear(reading, query=""):
-    return http.get(reading["audio_url"] + query).raise_for_status().content
+    return http.get(reading["audio_url"] + query, follow_redirects=True).raise_for_status().content
 
 
 def billed(service):
@@ -75,7 +77,32 @@ def wait_for_status(service, reading, status, seconds=10):
     return wait_until(lambda: (now := state(service, reading))["status"] == status and now, seconds)
 
 
+def let_claims_lapse(service, seconds):
+    """As if that long had passed since an instance crashed."""
+    with database_of(service) as sql:
+        sql.change("UPDATE holds SET expires_at = expires_at - ?", seconds)
+        sql.change("UPDATE preparations SET due_at = due_at - ?", seconds)
+
+
+@contextlib.contextmanager
+def frozen(server):
+    os.kill(server.process.pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(server.process.pid, signal.SIGCONT)
+
+
+def database_of(service):
+    return opened(service.env.get("TICKETSVC_DATABASE_URL", f"sqlite:///{service.folder}/ticketsvc.db"))
+
+
 def stored_value(service, query):
-    """From the service's database."""
-    with opened(service.env.get("TICKETSVC_DATABASE_URL", f"sqlite:///{service.folder}/ticketsvc.db")) as sql:
+    with database_of(service) as sql:
         return sql.value(query)
+
+
+def clean_up_now(service):
+    """An instance begins with a round of deleting, so this spares the wait for its next."""
+    service.kill()
+    service.start()
