@@ -28,6 +28,7 @@ from ticketsvc.store import readings
 from ticketsvc.store.links import Link
 from ticketsvc.store.readings import Reading
 from ticketsvc.store.storage_limits import StorageLimits
+from ticketsvc.telemetry import logs
 
 _MIB = 1024 * 1024
 
@@ -132,6 +133,10 @@ class Library:
 async def _repeat(seconds: float, job: Callable[[], Awaitable[None]]) -> None:
     """Each job has a task of its own, so that a long one, or an absent bucket, holds up no other."""
     while True:
-        with contextlib.suppress(Refusal):
+        try:
             await job()
+        except Refusal:
+            pass  # the database or the bucket is away
+        except Exception as error:  # one bug must not stop deletions and revocations until a restart
+            logs.bug(error)
         await asyncio.sleep(seconds)
