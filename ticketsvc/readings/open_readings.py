@@ -1,4 +1,4 @@
-"""Limiter the text of open readings into sentences as it comes, through this instance or any other."""
+"""Turns the text of open readings into sentences as it comes, through this instance or any other."""
 
 import asyncio
 import contextlib

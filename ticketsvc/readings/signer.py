@@ -1,4 +1,4 @@
-"""Limiter a link's id into the token in its URL, and back."""
+"""Turns a link's id into the token in its URL, and back."""
 
 import hashlib
 import hmac

@@ -1,4 +1,4 @@
-"""OpenReadings an open reading from an async iterable of strings, such as a language model's answer."""
+"""Feeds an open reading from an async iterable of strings, such as a language model's answer."""
 
 import asyncio
 import contextlib
