@@ -1,6 +1,7 @@
 /** Calls the admin routes. The token stays in this module: an app that embeds the service shares the page's storage. */
 
 const PATIENCE_MS = 30_000;
+const UNCERTAIN = "so this may or may not have been done.";
 let token = "";
 
 /** @param {string} value */
@@ -25,9 +26,11 @@ async function call(path, fields) {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
   const request = { method: fields ? "POST" : "GET", headers, body: JSON.stringify(fields), signal: AbortSignal.timeout(PATIENCE_MS) };
   const reply = await fetch(`admin/${path}`, request).catch(() => {
-    throw new Error(fields ? "No answer came, so this may or may not have been done." : "The service can't be reached.");
+    throw new Error(fields ? `No answer came, ${UNCERTAIN}` : "The service can't be reached.");
   });
   if (reply.ok) return reply;
-  const { message } = await reply.json().catch(() => ({})); // a proxy's error is not JSON
-  throw new (reply.status === 401 ? Unauthorized : Error)(message ?? `The service answered ${reply.status}.`);
+  const { message } = await reply.json().catch(() => ({}));
+  // A proxy's error is not JSON, and may come while the service is still at work.
+  const fromProxy = `The answer was only HTTP ${reply.status}${fields ? `, ${UNCERTAIN}` : "."}`;
+  throw new (reply.status === 401 ? Unauthorized : Error)(message ?? fromProxy);
 }

@@ -5,6 +5,7 @@ import { byId, make, setText } from "../playground/dom.js";
 /** @typedef {{title: string, text: string, confirm: string, fields?: Node[], isDangerous?: boolean}} Question */
 
 const SLOW_MS = 700;
+const WAITING = "Sent, and waiting for the answer.";
 
 byId("dismiss").onclick = () => (byId("outcome").hidden = true);
 
@@ -26,7 +27,12 @@ export function ask({ title, text, confirm, fields = [], isDangerous = false }, 
   const submit = make("button", { className: isDangerous ? "solid dangerous" : "solid" }, confirm);
   const buttons = make("div", { className: "buttons" }, cancel, submit);
   const form = make("form", {}, make("h2", {}, title), make("p", {}, text), ...fields, problem, progress, buttons);
-  const dialog = make("dialog", { className: "card", ariaLabel: title, onclose: () => dialog.remove() }, form);
+  const dialog = make("dialog", { className: "card", ariaLabel: title }, form);
+  const stillWaiting = `${title} · ${WAITING}`;
+  dialog.onclose = () => {
+    dialog.remove();
+    if (submit.disabled) tell(stillWaiting);
+  };
   document.body.append(dialog);
   dialog.showModal();
   form.querySelector("input")?.select();
@@ -37,11 +43,12 @@ export function ask({ title, text, confirm, fields = [], isDangerous = false }, 
     cancel.textContent = "Close";
     submit.disabled = true;
     problem.textContent = "";
-    const slow = setTimeout(() => (progress.textContent = "Sent, and waiting for the answer. Closing this won't undo it."), SLOW_MS);
+    const slow = setTimeout(() => (progress.textContent = `${WAITING} Closing this won't undo it, and the page will say how it went.`), SLOW_MS);
     try {
       const outcome = await action(/** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form))));
       dialog.close();
       if (outcome) tell(outcome);
+      else if (byId("outcome-text").textContent === stillWaiting) byId("outcome").hidden = true;
     } catch (error) {
       const { message } = /** @type {Error} */ (error);
       if (dialog.open) problem.textContent = message;

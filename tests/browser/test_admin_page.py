@@ -141,12 +141,21 @@ def test_a_slow_action_offers_no_cancel_and_its_reply_leaves_the_next_dialog_alo
         expect(dialog).to_contain_text("Closing this won't undo it")
         expect(dialog.get_by_role("button")).to_have_text(["Close", "Save"])
         confirm(tab, "Close")
+        expect(tab.locator("#outcome")).to_contain_text("Budgets of shop · Sent, and waiting for the answer.")
         tab.get_by_role("button", name="New key").click()
         held[number].continue_()
         expect(tab.locator("#outcome")).to_contain_text(outcome)
         expect(dialog.get_by_role("button", name="Make key")).to_be_enabled()
         expect(dialog).not_to_contain_text(outcome)
         confirm(tab, "Cancel")
+
+
+def test_a_proxy_s_timeout_is_not_taken_for_a_refusal(tab, service):
+    tab.route("**/admin/set-budgets", lambda route: route.fulfill(status=504, body="Gateway Timeout"))
+    sign_in(tab, service)
+    tab.get_by_role("button", name="Set budgets of shop").click()
+    confirm(tab, "Save")
+    expect(tab.get_by_role("dialog")).to_contain_text("HTTP 504, so this may or may not have been done.")
 
 
 def test_a_long_list_says_that_there_is_more(tab, service):
@@ -175,7 +184,7 @@ def test_on_a_phone_any_day_can_be_read(tab, service):
 def test_readings_are_found_sorted_and_paged_with_what_each_cost(tab, service):
     readings = [make_reading(service, text=f"Story {n}.\n\nThe end.", name=f"tale-{n}") for n in range(12)]
     for _ in range(2):
-        http.get(readings[0]["audio_url"]).raise_for_status()
+        http.get(readings[0]["audio_url"], follow_redirects=True).raise_for_status()
     http.post(f"{readings[1]['url']}/reports", json={"event": "play"}).raise_for_status()
     wait_until(lambda: service.request("GET", f"/v1/readings/{readings[1]['id']}").json()["plays"], 30)
     sign_in(tab, service)
