@@ -1,4 +1,4 @@
-// Serves an article with a player. Each sentence is paid for once, however many listen. ../README.md says how to run it.
+// Serves an article with a player. Stored sentences cost nothing, however many listen. ../README.md says how to run it.
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 

@@ -1,4 +1,4 @@
-"""A chat with a login and plans, whose answers are spoken as they are written. docs/chat.md says how to run it."""
+"""A chat with a login and plans, whose answers are spoken as they are written. ../README.md says how to run it."""
 
 import asyncio
 import logging
