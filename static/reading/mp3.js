@@ -13,7 +13,7 @@ const CONTEXT_FRAMES = 8;
 const FEWEST_FRAMES = 2;
 
 /** Decodes one sentence as its bytes come. It does without WebCodecs, whose mp3 not every browser has. */
-class Mp3Decoder {
+class FrameDecoder {
   #context = new OfflineAudioContext(1, 1, SAMPLE_RATE);
   #bytes = new Uint8Array();
   /** Where each whole frame begins, and then where the next will. */
@@ -50,7 +50,7 @@ class Mp3Decoder {
 export async function* soundsOf(url, signal) {
   const { body } = await request(url, { signal });
   const reader = /** @type {ReadableStream<Uint8Array>} */ (body).getReader();
-  const decoder = new Mp3Decoder();
+  const decoder = new FrameDecoder();
   for (let isOver = false; !isOver; ) {
     const { value } = await reader.read().catch((cause) => {
       throw linkUnreachable(cause);

@@ -8,7 +8,7 @@ import { LiveSentence } from "./live-sentence.js";
 import { SAMPLE_RATE } from "./mp3.js";
 import { Supply } from "./supply.js";
 
-/** Why a clip or a live sentence is over. @typedef {"ended" | "broken" | "blocked" | "withdrawn" | "stuttering" | "too slow"} Ending */
+/** Why a clip or a live sentence is over. @typedef {"ended" | "broken" | "blocked" | "withdrawn" | "stuttering"} Ending */
 
 // Somebody who skips through a reading pays only for where they stop.
 const SEEK_REST_SECONDS = { first: 0.03, repeated: 0.3 };
@@ -91,9 +91,12 @@ export class Playback {
 
   /** @param {number} rate */
   setRate(rate) {
+    if (rate === this.rate) return;
     this.rate = rate;
-    if (rate < 1) this.#dropLive();
-    if (this.#output) this.#advance();
+    // What Web Audio has been given is at the old speed.
+    this.#follow();
+    this.#dropLive();
+    if (this.#supply) this.#advance();
   }
 
   play() {
@@ -189,8 +192,6 @@ export class Playback {
   #advance() {
     this.#follow();
     if (this.#output?.ending) this.#leave(this.#output, this.#output.ending);
-    const isStored = this.#reading.sentences[this.index]?.seconds;
-    if (this.#output instanceof LiveSentence && isStored && this.rate !== 1) this.#leave(this.#output, "too slow");
     if (this.#supply && !this.#output) this.#begin(this.#supply);
     if (this.#supply && this.#output) this.#preload(this.#output);
     this.#supply?.keepAhead(this.time, this.rate);
@@ -224,7 +225,7 @@ export class Playback {
     if (ending === "blocked") return this.#halt("blocked");
     if (output instanceof LiveSentence) {
       // Waiting between sentences is better than stuttering in each.
-      this.#liveFrom = ending === "stuttering" || ending === "too slow" ? Infinity : output.to;
+      this.#liveFrom = ending === "stuttering" ? Infinity : output.to;
       if (ending === "broken") this.offset = 0;
     } else if (ending === "broken" && this.#supply) this.#recover();
   }
@@ -272,12 +273,11 @@ export class Playback {
   /** What can play a sentence now, if anything. @param {number} index @param {number} offset */
   #open(index, offset) {
     const reading = this.#reading;
-    const changed = () => this.#advance();
+    const owner = { rate: () => this.rate, changed: () => this.#advance() };
     const seconds = reading.sentences[index]?.seconds;
-    if (seconds) return new Clip(this.#audio, reading, index, offset, { rate: () => this.rate, changed });
-    // Web Audio would change the pitch, so it plays at normal speed. For a listener in a hurry, that beats silence.
-    const canBeLive = seconds === null && this.rate >= 1 && index >= this.#liveFrom && this.#supply?.isAsking;
-    return canBeLive ? new LiveSentence(this.#webAudio, reading, index, offset, changed) : undefined;
+    if (seconds) return new Clip(this.#audio, reading, index, offset, owner);
+    const canBeLive = seconds === null && index >= this.#liveFrom && this.#supply?.isAsking;
+    return canBeLive ? new LiveSentence(this.#webAudio, reading, index, offset, owner) : undefined;
   }
 
   #finish() {
