@@ -17,19 +17,24 @@ const TOKENS_PER_MINUTE = 225;
 const RATE = 44_100;
 const FRAME_BYTES = 4095;
 
-async function minified(name) {
+/** The chunks that a page loads at once, and those that it loads later, or never. The translations are left out. */
+async function bundled(name) {
   const input = fileURLToPath(new URL(`../static/${name}`, import.meta.url));
   const rolldownOptions = { input, external: ["react"], preserveEntrySignatures: "strict" };
   const { output } = await build({ configFile: false, logLevel: "silent", build: { write: false, rolldownOptions } });
-  return Buffer.from(output[0].code);
+  const chunks = output.filter(({ facadeModuleId }) => !facadeModuleId?.includes("/languages/"));
+  const atOnce = new Set(chunks.filter(({ isEntry }) => isEntry));
+  for (const { imports } of atOnce) {
+    for (const chunk of chunks) if (imports.includes(chunk.fileName)) atOnce.add(chunk);
+  }
+  return [[...atOnce], chunks.filter((chunk) => !atOnce.has(chunk))];
 }
 
-const kilobytes = (bytes) => `${(bytes.length / 1000).toFixed(1)} kB`;
+const kilobytes = (chunks) => `${(chunks.reduce((sum, { code }) => sum + gzipSync(code).length, 0) / 1000).toFixed(1)} kB`;
 
-console.log("| Module, with all that it imports | Minified | And gzipped |\n| --- | --- | --- |");
+console.log("| Module, minified and gzipped | Loaded at once | Later, by a page that uses all of it |\n| --- | --- | --- |");
 for (const name of ["ticketsvc.js", "element.js", "react.js"]) {
-  const code = await minified(name);
-  console.log(`| ${name} | ${kilobytes(code)} | ${kilobytes(gzipSync(code))} |`);
+  console.log(`| ${name} | ${(await bundled(name)).map(kilobytes).join(" | ")} |`);
 }
 
 async function readEventStream(minutes) {
@@ -61,7 +66,7 @@ Object.assign(globalThis, {
   GainNode: SilentNode,
   addEventListener() {},
 });
-globalThis.navigator ??= { userAgent: "Node.js" };
+globalThis.navigator ??= {};
 
 /** Takes each frame from its bytes to a scheduled node, arriving `secondsAhead` of playback. */
 function play(secondsAhead, deviceRate) {

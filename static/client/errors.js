@@ -16,6 +16,15 @@ export function unreachable(cause) {
 }
 
 /**
+ * A module that is loaded on demand. One that doesn't come is a service that can't be reached.
+ * @template Module
+ * @param {Promise<Module>} importing
+ */
+export function imported(importing) {
+  return importing.catch((cause) => Promise.reject(unreachable(cause)));
+}
+
+/**
  * The error for a refusal that the service sent.
  * @param {Refusal} refusal
  * @param {boolean} retryable

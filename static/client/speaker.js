@@ -1,4 +1,4 @@
-import { listen } from "../reading/listen.js";
+import { imported } from "./errors.js";
 import { Narration, USUAL_PCM_RATE } from "./narration.js";
 import { OPUS_RATE } from "./opus.js";
 import { Player } from "./player.js";
@@ -13,6 +13,9 @@ import { allowance } from "./ticket.js";
 
 const TICK_MS = 50;
 const PREPARED_MS = 30_000;
+
+/** A page that only speaks never loads the code for readings. */
+const loadListen = () => imported(import("../reading/listen.js"));
 
 /** Plays speeches one after another. ticketsvc.d.ts describes its members. */
 export class Speaker extends EventTarget {
@@ -37,6 +40,8 @@ export class Speaker extends EventTarget {
     const expectsOpus = options.format !== "pcm" && "AudioDecoder" in globalThis;
     this.#player = new Player(() => this.#advance(), expectsOpus ? OPUS_RATE : USUAL_PCM_RATE);
     this.volume = options.volume ?? 1;
+    // With no voice it is probably for a reading, whose first sound shouldn't wait for code. listen() reports a failure.
+    if (!options.voice) loadListen().catch(() => {});
   }
 
   get state() {
@@ -78,7 +83,7 @@ export class Speaker extends EventTarget {
 
   /** @type {Declared["listen"]} */
   async listen(url, options = {}) {
-    return this.#enqueue(options, (track) => () => listen(String(url), track));
+    return this.#enqueue(options, (track) => async () => (await loadListen()).listen(String(url), track));
   }
 
   /** @type {Declared["prepare"]} */

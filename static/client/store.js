@@ -34,7 +34,7 @@ export class SpeakerStore {
   /** @param {SpeakerOptions} options */
   constructor(options) {
     this.#options = options;
-    this.speaker = new Speaker({ volume: options.volume, format: options.format });
+    this.speaker = new Speaker({ voice: options.voice, volume: options.volume, format: options.format });
     this.speaker.on("state", (state) => this.#update(state === "idle" ? { state, ...SILENT } : { state }));
     this.speaker.on("sentence", (sentence) => this.#update({ sentence, word: null }));
     this.speaker.on("word", (word) => this.#update({ word }));

@@ -42,10 +42,6 @@ export class Track {
     this.emit = emit;
   }
 
-  get sampleRate() {
-    return this.#player.sampleRate;
-  }
-
   /** False while the speaker is paused or blocked. */
   get isPlaying() {
     return this.#player.running;

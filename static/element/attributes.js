@@ -1,19 +1,10 @@
 // Reads the attributes of <tts-speak>. A wrong one is a TypeError that names it.
+import { requiredAttribute } from "./base.js";
 import { visibleHtml, visibleSource } from "./reduce.js";
 import { visibleTree } from "./visible.js";
 
 /** @import { Markup } from "../ticketsvc.js" */
 /** @import { Shown } from "./visible.js" */
-
-/**
- * @param {Element} element
- * @param {string} name
- */
-export function required(element, name) {
-  const value = element.getAttribute(name)?.trim();
-  if (!value) throw new TypeError(`<tts-speak> needs a ${name} attribute.`);
-  return value;
-}
 
 /**
  * The element that `for` names, unless `text` takes its place.
@@ -22,7 +13,7 @@ export function required(element, name) {
 export function articleOf(element) {
   if (element.hasAttribute("text")) return undefined;
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  const id = required(element, "for");
+  const id = requiredAttribute(element, "for");
   const article = element.isConnected && root.getElementById(id);
   if (!article) throw new TypeError("<tts-speak>: the for attribute names no element.");
   return article;
@@ -103,7 +94,7 @@ export function isTextBox(article) {
 
 /** @param {Element} element */
 export function voiceOf(element) {
-  return { voice: required(element, "voice"), speed: speedOf(element), request: requestOf(element) };
+  return { voice: requiredAttribute(element, "voice"), speed: speedOf(element), request: requestOf(element) };
 }
 
 /** @param {Element} element */

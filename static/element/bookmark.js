@@ -1,5 +1,6 @@
 // Where listeners left off, kept across reloads so that the same sentences are not bought again.
-import { Fingerprint, hashOf, thinned } from "./fingerprint.js";
+import { Fingerprint, thinned } from "./fingerprint.js";
+import { hashOf } from "./hash.js";
 
 /** @import { Span } from "../marking/tokens.js" */
 /** @import { Sample } from "./fingerprint.js" */

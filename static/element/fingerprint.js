@@ -1,6 +1,7 @@
 // Tells whether a text is still the same one, though a clock or a counter in it has changed or more has been added.
-import { countBefore } from "../marking/search.js";
+import { countBefore } from "../client/arrays.js";
 import { UNSPACED } from "../marking/tokens.js";
+import { hashOf, mix } from "./hash.js";
 
 /** A word or a number, or else a tag, which is passed over. */
 const WORD = new RegExp(String.raw`</?[a-z][^<>]*>|(${UNSPACED}|(?:(?!${UNSPACED})[\p{L}\p{M}])+|\p{N}+)`, "gu");
@@ -9,22 +10,12 @@ const SAMPLES = 64;
 const PHRASE_JOINS = 4;
 const SHARE_THAT_MAY_GO = 1 / 4;
 /** A short text has too few phrases to go by. It may lose this many words, such as a timestamp's, and at most half. */
-const FEW_WORDS = 4;
+export const FEW_WORDS = 4;
 
 /**
  * Some of a text's words, each as the hashes of its joins to its two neighbours and of the phrase that it begins.
  * @typedef {[before: number, after: number, phrase: number][]} Sample
  */
-
-/** @type {(hash: number, value: number) => number} */
-const mix = (hash, value) => (Math.imul(hash, 31) + value) | 0;
-
-/** @param {string} text */
-export function hashOf(text) {
-  let hash = 0;
-  for (let index = 0; index < text.length; index++) hash = mix(hash, text.charCodeAt(index));
-  return hash;
-}
 
 /** At most `SAMPLES` of a list, evenly spread. @template Item @param {Item[]} items */
 export function thinned(items) {
@@ -71,10 +62,11 @@ export class Fingerprint {
   /**
    * Whether it has most of another text.
    * @param {Sample} sample
+   * @param {number} spareWords How many that may have lost, if it is short.
    */
-  holds(sample) {
+  holds(sample, spareWords = FEW_WORDS) {
     const phrasesGone = sample.filter(([, , phrase]) => !this.#known.has(phrase)).length;
-    const isSmallEdit = sample.length < SAMPLES && this.#wordsGone(sample) <= Math.min(sample.length / 2, FEW_WORDS);
+    const isSmallEdit = sample.length < SAMPLES && this.#wordsGone(sample) <= Math.min(sample.length / 2, spareWords);
     return isSmallEdit || phrasesGone <= sample.length * SHARE_THAT_MAY_GO;
   }
 

@@ -1,14 +1,11 @@
-import { speechError } from "../client/errors.js";
-import { Speaker } from "../client/speaker.js";
+import { imported } from "../client/errors.js";
 import { takeTurn } from "../client/turns.js";
 import { Labels } from "../languages/labels.js";
-import { inputOf, renderedArticleOf, required, voiceOf } from "./attributes.js";
-import { BaseElement, DOUBLE_CLICK_MS } from "./base.js";
-import { Bookmark } from "./bookmark.js";
+import { ancestorsOf, BaseElement, DOUBLE_CLICK_MS, requiredAttribute } from "./base.js";
 import { buildView } from "./view.js";
-import { watchText, withAncestors } from "./watching.js";
 
-/** @import { Sentence, SpeechError, State } from "../ticketsvc.js" */
+/** @import { SpeechError, State } from "../ticketsvc.js" */
+/** @import { ElementSpeech } from "./speech.js" */
 
 /** @typedef {{ madeFor: unknown, getTicket: TtsSpeak["getTicket"] }} TicketRoute */
 
@@ -17,24 +14,17 @@ const TICKET_ATTRIBUTES = ["text", "ticket-url", "csrf-token"];
 /** A pointer that only crosses the button takes no ticket. */
 const HOVER_MS = 100;
 
-/** All the elements share one speaker, so they never talk over each other. */
-const speaker = new Speaker();
-/** The element that has the speaker. @type {TtsSpeak | undefined} */
-let active;
+/** @type {typeof import("./speech.js") | undefined} */
+let speechCode;
+
+/** Only a page that has this element loads its code for speaking. Once that has come, a click doesn't wait a task for it. */
+async function loadSpeechCode() {
+  return (speechCode ??= await imported(import("./speech.js")));
+}
 
 /** A listen button. element.d.ts describes its members. */
 export class TtsSpeak extends BaseElement {
   static observedAttributes = [...INPUT_ATTRIBUTES, ...TICKET_ATTRIBUTES, ...Labels.attributes("speak")];
-
-  static {
-    speaker.on("state", (state) => active && state !== "idle" && active.#show(state));
-    speaker.on("retry", ({ error }) => active && active.#noteRetry(error));
-    speaker.on("usage", () => active && active.#noteRetry(undefined));
-    speaker.on("sentence", (sentence) => active && active.#noteSentence(sentence));
-    for (const name of /** @type {const} */ (["queue", "sentence", "word", "usage"])) {
-      speaker.on(name, (detail) => active && active.#emit(name, detail));
-    }
-  }
 
   /** @type {State | "error"} */
   #state = "idle";
@@ -42,21 +32,18 @@ export class TtsSpeak extends BaseElement {
   #error = {};
   /** Why it is trying again. @type {SpeechError | undefined} */
   #retryCause;
-  /** The place in the text that was last read. @type {Bookmark | undefined} */
-  #bookmark;
-  /** The one that is being heard. @type {Sentence | undefined} */
-  #sentence;
+  /** The one that is being heard, or that failed. @type {ElementSpeech | undefined} */
+  #speech;
   /** What it was in while it was in the page. @type {Element[]} */
   #ancestors = [];
   /** Counts beginnings and stops, so that a speech which was overtaken reports nothing. */
   #turn = 0;
   #clickedAt = -Infinity;
   #hoverTimer = 0;
-  #stopWatching = () => {};
   /** The function that the speaker is given, and the `getTicket` that it was made for. @type {TicketRoute | undefined} */
   #route;
   /** What another element or a hook calls when it begins to speak. */
-  #turnTaker = { stop: () => active === this && this.#halt() };
+  #turnTaker = { stop: () => this.#isResting || this.#halt() };
   #labels = new Labels(this, "speak", () => this.#render());
   #view = buildView(this.attachShadow({ mode: "open", delegatesFocus: true }));
 
@@ -77,9 +64,11 @@ export class TtsSpeak extends BaseElement {
   }
 
   connectedCallback() {
-    this.#ancestors = withAncestors(this);
+    this.#ancestors = ancestorsOf(this);
     this.#labels.follow();
     this.#render();
+    // A failure is reported when the button is pressed.
+    loadSpeechCode().catch(() => {});
   }
 
   /**
@@ -109,7 +98,7 @@ export class TtsSpeak extends BaseElement {
     const token = this.getAttribute("csrf-token")?.trim();
     // Rails and Laravel read the first, and Django the second.
     const headers = token ? { "X-CSRF-Token": token, "X-CSRFToken": token } : undefined;
-    const reply = await fetch(required(this, "ticket-url"), { method: "POST", credentials: "same-origin", headers });
+    const reply = await fetch(requiredAttribute(this, "ticket-url"), { method: "POST", credentials: "same-origin", headers });
     return reply.json().catch((cause) => {
       throw new Error(`ticket-url answered with the status ${reply.status}, and not with JSON.`, { cause });
     });
@@ -120,22 +109,24 @@ export class TtsSpeak extends BaseElement {
   }
 
   stop() {
-    this.#bookmark?.clear();
+    this.#speech?.forgetPlace();
     this.#route = undefined;
     this.#halt();
   }
 
-  /** Stops, and keeps any place that a failure or a reload left. */
+  get #isResting() {
+    return this.#state === "idle" || this.#state === "error";
+  }
+
   #halt() {
-    this.#turn++;
-    if (active === this && !this.#bookmark?.from) this.#bookmark?.clear();
-    this.#bookmark = undefined;
-    this.#stopWatching();
-    if (active === this) {
-      active = undefined;
-      speaker.stop();
-    }
+    this.#closeSpeech();
     this.#show("idle");
+  }
+
+  #closeSpeech() {
+    this.#turn++;
+    this.#speech?.close();
+    this.#speech = this.#retryCause = undefined;
   }
 
   /** @param {MouseEvent} event */
@@ -144,17 +135,17 @@ export class TtsSpeak extends BaseElement {
     const isSecondTap = detail === 1 && this.#state === "loading" && timeStamp - this.#clickedAt < DOUBLE_CLICK_MS;
     if (detail > 1 || isSecondTap) return;
     this.#clickedAt = timeStamp;
-    if (active !== this) this.#read(true);
-    else if (this.#state === "paused" || this.#state === "blocked") speaker.resume();
-    else speaker.pause();
+    if (this.#isResting) this.#read(true);
+    else if (this.#speech) this.#speech.pauseOrResume();
+    else this.#halt();
   }
 
-  #prepare() {
-    if (active === this) return;
+  async #prepare() {
     try {
-      speaker.prepare({ ...voiceOf(this), getTicket: this.#ticketSource() });
+      const { prepare } = await loadSpeechCode();
+      if (this.#isResting) prepare(this, this.#ticketSource());
     } catch {
-      // A wrong attribute is reported when the button is pressed.
+      // What is wrong is reported when the button is pressed.
     }
   }
 
@@ -168,35 +159,24 @@ export class TtsSpeak extends BaseElement {
 
   /** @param {boolean} goesOn Whether to begin where a failure or a reload left off. */
   async #read(goesOn) {
-    if (active) active.#halt();
     takeTurn(this.#turnTaker);
-    const turn = ++this.#turn;
-    this.#retryCause = this.#sentence = undefined;
-    this.#stopWatching();
+    this.#closeSpeech();
+    const turn = this.#turn;
+    this.#show("loading");
     try {
-      const { text, markup } = inputOf(this);
-      this.#bookmark = new Bookmark(this.getAttribute("for") ?? this.id, text);
-      if (!goesOn) this.#bookmark.clear();
-      const { from } = this.#bookmark;
-      const highlight = renderedArticleOf(this);
-      const options = { ...voiceOf(this), markup, from, highlight, getTicket: this.#ticketSource() };
-      // The first sentence is told a moment after the sound begins, and the next look has it to go by.
-      const gone = () => (this.#state === "speaking" && !this.#sentence) || this.#halt();
-      this.#stopWatching = watchText(this, text, () => this.#sentence, gone);
-      active = this;
-      const outcome = await speaker.speak(text, options);
-      if (outcome === "empty" && !from) throw speechError("empty", "There is nothing to read.");
+      const { ElementSpeech } = await loadSpeechCode();
+      if (turn !== this.#turn) return;
+      this.#speech = new ElementSpeech(this, {
+        show: (state) => this.#show(state),
+        emit: (name, detail) => this.#emit(name, detail),
+        retrying: (cause) => this.#noteRetry(cause),
+        gone: () => this.#halt(),
+      });
+      await this.#speech.run(this.#ticketSource(), goesOn);
       if (turn === this.#turn) this.stop();
     } catch (error) {
       if (turn === this.#turn) this.#fail(/** @type {SpeechError} */ (error));
     }
-  }
-
-  /** @param {Sentence} sentence */
-  #noteSentence(sentence) {
-    this.#sentence = sentence;
-    this.#bookmark?.set(speaker.resumeFrom);
-    this.#bookmark?.add(sentence);
   }
 
   /** @param {SpeechError | undefined} cause */
@@ -207,14 +187,10 @@ export class TtsSpeak extends BaseElement {
 
   /** @param {SpeechError} error */
   #fail(error) {
-    if (active === this) active = undefined;
     this.#error = error;
-    this.#sentence = undefined;
-    this.#bookmark?.set(error.resumeFrom ?? 0);
     // The listener is told only that it failed. Whoever wrote the page needs the cause.
     if (error.code !== "quota_exceeded") console.error(explanation(error), this);
     this.#show("error");
-    this.#render();
     this.#emit("error", error);
   }
 
@@ -241,7 +217,7 @@ export class TtsSpeak extends BaseElement {
   #render() {
     const view = this.#view;
     const state = this.#state;
-    const isResting = state === "idle" || state === "error";
+    const isResting = this.#isResting;
     this.setAttribute("state", state);
     const name = isResting ? "idle" : state;
     view.label.textContent = this.#labels.get(name);

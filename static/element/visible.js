@@ -20,7 +20,7 @@ const ICONS = "[class*=material-icons], [class*=material-symbols]";
 const OPAQUE = "svg, audio, video, canvas, iframe, object, noscript, meter, progress";
 const UNREAD = [SKIPPED, CONTROLS, ICONS, OPAQUE, "rt, rp"].join();
 /** Pages write a formula twice: drawn for the eye, and as hidden MathML. Only the second can be said. */
-const FORMULA_WRAPPERS = ".katex, mjx-container, .MathJax, .mwe-math-element";
+export const FORMULA_WRAPPERS = ".katex, mjx-container, .MathJax, .mwe-math-element";
 
 /**
  * What a reader sees in an element, through open shadow roots and slots. The element itself is read even if it is

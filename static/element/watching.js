@@ -1,5 +1,7 @@
+import { UNSPACED } from "../marking/tokens.js";
 import { articleOf, inputOf, isTextBox } from "./attributes.js";
-import { Fingerprint } from "./fingerprint.js";
+import { ancestorsOf } from "./base.js";
+import { FEW_WORDS, Fingerprint } from "./fingerprint.js";
 import { isHidden } from "./hidden.js";
 
 /** @import { Span } from "../marking/tokens.js" */
@@ -7,6 +9,8 @@ import { isHidden } from "./hidden.js";
 const LOOK_MS = 200;
 /** Reading a long article again takes a while, so it gets at most this share of the time. */
 const SHARE_OF_TIME = 0.02;
+/** A time of day, or a number with its unit. Clocks and counters change by themselves, so texts are compared without them. */
+const QUANTITY = new RegExp(String.raw`\p{N}+(?::\p{N}+)+|\p{N}+(?:[.,]\p{N}+)* ?(?:${UNSPACED}{1,3}|\p{L}+)?`, "gu");
 
 /**
  * Calls back when what a `<tts-speak>` reads has been replaced, removed or put out of sight. It looks again and again,
@@ -51,9 +55,10 @@ export function watchText(element, text, sentence, gone) {
 function isStillRead(now, text, span) {
   const sentence = span ? text.slice(span.start, span.end) : "";
   if (sentence && now.includes(sentence)) return true;
-  // A line of counters may change all at once.
-  const lettersOf = (/** @type {string} */ it) => new Fingerprint(it.replace(/\p{N}/gu, ""));
-  return new Fingerprint(now).holds(new Fingerprint(text).sample()) && !lettersOf(now).lacks(lettersOf(sentence).sample());
+  const [before, after, heard] = [text, now, sentence].map((it) => new Fingerprint(it.replace(QUANTITY, " ")));
+  // Words may give way to a number, as "just now" does to "1 minute ago". Otherwise even a few are the message.
+  const hasNewQuantity = now.split(QUANTITY).length > text.split(QUANTITY).length;
+  return after.holds(before.sample(), hasNewQuantity ? FEW_WORDS : 0) && !after.lacks(heard.sample());
 }
 
 /**
@@ -74,15 +79,5 @@ function isRendered(element) {
 /** @param {Element | undefined} element */
 function isInSight(element) {
   if (!element || !isRendered(element) || getComputedStyle(element).visibility !== "visible") return false;
-  return !withAncestors(element).some((box) => isHidden(box, getComputedStyle(box)));
-}
-
-/**
- * An element and those that it is shown in, through slots and shadow roots.
- * @param {Element} element
- * @returns {Element[]}
- */
-export function withAncestors(element) {
-  const parent = element.assignedSlot ?? element.parentElement ?? /** @type {ShadowRoot} */ (element.parentNode)?.host;
-  return parent ? [element, ...withAncestors(parent)] : [element];
+  return ![element, ...ancestorsOf(element)].some((box) => isHidden(box, getComputedStyle(box)));
 }

@@ -4,8 +4,8 @@
 
 /** @import { Match } from "./match.js" */
 /** @import { Span, Token } from "./tokens.js" */
+import { countBefore } from "../client/arrays.js";
 import { isStop, matchAround } from "./match.js";
-import { countBefore } from "./search.js";
 import { tokensOf } from "./tokens.js";
 
 /** A sentence is looked for by this many of its rarest tokens, each at this many places. */

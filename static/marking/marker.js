@@ -10,8 +10,8 @@ const CHANGES = { subtree: true, childList: true, characterData: true, attribute
  * `::highlight(tts-word)`. It never changes the DOM, and the marks stay while the element grows or is drawn afresh.
  */
 export class Marker {
-  /** @type {string[]} */
-  #sentences = [];
+  /** The element that is being watched. @type {Element | null | undefined} */
+  #element;
   /** The element as it was last read. @type {{ shown: ShownText, alignment: Alignment } | undefined} */
   #page;
   #hasChanged = false;
@@ -20,16 +20,17 @@ export class Marker {
   #sentence = new Mark("tts-sentence", 0);
   #word = new Mark("tts-word", 1);
   #observer = new MutationObserver((records) => this.#notice(records));
+  #target;
+  #sentences;
 
-  /** @param {Element} element */
-  constructor(element) {
-    this.element = element;
-    this.#observer.observe(element, CHANGES);
-  }
-
-  /** How many sentences it has been given. */
-  get length() {
-    return this.#sentences.length;
+  /**
+   * @param {() => Element | null | undefined} target Gives the element, which a framework may draw late, or anew.
+   * @param {readonly { written: string }[]} sentences What a reader sees of each. Add to the list as soon as a sentence
+   *   is known: later ones tell a sentence from a copy of it.
+   */
+  constructor(target, sentences) {
+    this.#target = target;
+    this.#sentences = sentences;
   }
 
   /** Where the marked sentence is. It is empty if the element doesn't show it. */
@@ -37,43 +38,29 @@ export class Marker {
     return this.#sentence.ranges;
   }
 
-  /**
-   * Takes the next sentence, as a reader sees it, and returns its index. Give each as soon as it is known: later ones
-   * tell a sentence from a copy of it.
-   * @param {string} written
-   */
-  add(written) {
-    return this.#sentences.push(written) - 1;
-  }
-
   /** @param {number} index @param {[start: number, end: number]} [word] Code points in that sentence. */
   mark(index, word) {
+    if (!this.#findElement()) return;
     this.#notice(this.#observer.takeRecords());
     const before = this.#wanted;
     this.#wanted = { index, word };
     // A long page that changes all the time, as with a clock or an advert, is read once a sentence.
-    if (index !== before?.index || this.#page?.alignment.length !== this.length) this.#draw();
+    if (index !== before?.index || this.#page?.alignment.length !== this.#sentences.length) this.#draw();
     else if (String(word) !== String(before.word)) this.#drawWord();
   }
 
-  /** Takes the marks away, until the next `mark()`. */
+  /** Takes the marks away and lets go of the element, until it is next used. */
   clear() {
-    this.#wanted = undefined;
+    this.#observer.disconnect();
+    this.#element = this.#page = this.#wanted = undefined;
     this.#sentence.moveTo([]);
     this.#word.moveTo([]);
   }
 
-  /** Takes the marks away for good. */
-  close() {
-    this.#observer.disconnect();
-    this.clear();
-  }
-
   /** The sentence that a click fell on, or else the nearest one on that line. Call it during the event. @param {MouseEvent} click */
   sentenceAt(click) {
-    const path = click.composedPath();
-    const [target] = path;
-    if (!(target instanceof Element) || !path.includes(this.element)) return undefined;
+    const [target] = click.composedPath();
+    if (!(target instanceof Element) || !this.#findElement()) return undefined;
     const { shown, alignment } = this.#read();
     const clicked = shown.spanOf(target);
     if (!clicked) return undefined;
@@ -98,6 +85,16 @@ export class Marker {
     return this.#sentences.findIndex((_, other) => other === index || (alignment.sentence(other)?.start ?? -1) > lineStart);
   }
 
+  #findElement() {
+    const element = this.#target();
+    if (element !== this.#element) {
+      this.clear();
+      this.#element = element;
+      if (element) this.#observer.observe(element, CHANGES);
+    }
+    return element;
+  }
+
   /** @param {MutationRecord[]} records */
   #notice(records) {
     if (!records.length) return;
@@ -109,12 +106,12 @@ export class Marker {
 
   #read() {
     if (!this.#page || this.#hasChanged || this.#observer.takeRecords().length) {
-      const shown = new ShownText(this.element);
+      const shown = new ShownText(/** @type {Element} */ (this.#element));
       this.#page = { shown, alignment: new Alignment(shown.text, (offset) => shown.isAside(offset)) };
       this.#hasChanged = false;
     }
     const { alignment } = this.#page;
-    while (alignment.length < this.length) alignment.add(this.#sentences[alignment.length]);
+    for (const { written } of this.#sentences.slice(alignment.length)) alignment.add(written);
     return this.#page;
   }
 
@@ -126,7 +123,7 @@ export class Marker {
 
   #drawWord() {
     const { index = -1, word } = this.#wanted ?? {};
-    const characters = [...(this.#sentences[index] ?? "")];
+    const characters = [...(this.#sentences[index]?.written ?? "")];
     const [start, end] = (word ?? [0, 0]).map((count) => characters.slice(0, count).join("").length);
     this.#word.moveTo(this.#rangesOf(start < end ? this.#page?.alignment.part(index, { start, end }) : undefined));
   }

@@ -1,13 +1,11 @@
 /** @import { Shown } from "../element/visible.js" */
 /** @import { Span } from "./tokens.js" */
-import { visibleTree } from "../element/visible.js";
-import { countBefore } from "./search.js";
+import { countBefore } from "../client/arrays.js";
+import { FORMULA_WRAPPERS, visibleTree } from "../element/visible.js";
 
 const EDGES = { inline: "", apart: " ", block: "\n" };
 /** These part words and not sentences, however they are laid out. */
 const WITHIN_A_LINE = "td, th, [role=cell], [role=gridcell], math *";
-/** A formula's text is in MathML, which these hide, and draw in another way. */
-const DRAWN_FORMULAS = ".katex, mjx-container, .MathJax, .mwe-math-element";
 const ASIDES = "aside, blockquote, figure, nav";
 
 /** An element's visible text as it is now, with a line end between blocks, and the way back from it to the DOM. */
@@ -27,7 +25,8 @@ export class ShownText {
     const ranges = [];
     for (const { node, start: nodeStart } of this.#nodes.slice(this.#indexAt(start), this.#indexAt(end - 1) + 1)) {
       const part = new Range();
-      const formula = node.parentElement?.closest(DRAWN_FORMULAS);
+      // A formula's text is in its hidden MathML, so all that is drawn of it is marked.
+      const formula = node.parentElement?.closest(FORMULA_WRAPPERS);
       if (formula) part.selectNodeContents(formula);
       else {
         part.setStart(node, Math.max(0, start - nodeStart));

@@ -6,7 +6,7 @@ import { byId, make } from "./dom.js";
 const ENDS_WITHOUT_SPACE = /[\u3000-\u30ff\uff00-\uffef]$/;
 
 /** A reading's text as a reader sees it, for the player to mark. */
-export class Transcript {
+export class ArticleText {
   #box = byId("transcript");
   /** @type {HTMLElement[]} */
   #sentences = [];

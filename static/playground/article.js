@@ -1,11 +1,11 @@
 import "../element.js";
+import { ArticleText } from "./article-text.js";
 import { config } from "./config.js";
 import { byId, counted, make, setText, showFacts, showShare } from "./dom.js";
 import { clearNotice, showError } from "./notice.js";
 import { createReading, fetchListing } from "./service.js";
 import { embed } from "./snippets/pages.js";
 import { readingRequest } from "./snippets/shell.js";
-import { Transcript } from "./transcript.js";
 
 /** @import { Failure } from "./advice.js" */
 /** @import { BudgetMeter } from "./budget.js" */
@@ -31,7 +31,7 @@ export class ArticleView {
   #reading;
   #isOpen = false;
   #request = new AbortController();
-  #transcript = new Transcript();
+  #text = new ArticleText();
   #budget;
   #changed;
 
@@ -76,7 +76,7 @@ export class ArticleView {
       this.#changed();
       // It is closed again if the text or a setting has changed meanwhile.
       if (!this.#isOpen) return;
-      this.#transcript.resume();
+      this.#text.resume();
       reading.player.play();
       byId("transcript").focus({ preventScroll: true });
     } catch (thrown) {
@@ -96,7 +96,7 @@ export class ArticleView {
   async #create(order, signal) {
     const { url, expires_at } = await createReading(fieldsOf(order), signal);
     const listing = await fetchListing(url, signal);
-    this.#transcript.show(listing);
+    this.#text.show(listing);
 
     const player = make("tts-player", {});
     const reading = { recipe: JSON.stringify(fieldsOf(order)), url, expires_at, listing, player };
@@ -104,7 +104,7 @@ export class ArticleView {
     player.setAttribute("for", "transcript");
     player.toggleAttribute("no-dock");
     player.addEventListener("tts-progress", () => this.#updateCost(reading));
-    player.addEventListener("tts-sentence", ({ detail }) => this.#transcript.follow(detail.index));
+    player.addEventListener("tts-sentence", ({ detail }) => this.#text.follow(detail.index));
     player.addEventListener("tts-state", ({ detail }) => detail === "speaking" && clearNotice());
     player.addEventListener("tts-error", () => player.error && this.#playerFailed(player.error));
     byId("player").replaceChildren(player);

@@ -105,12 +105,13 @@ export class Deck {
   /** @param {number} at @param {Spoken} spoken */
   #cue(at, spoken) {
     this.#recording?.cue(at, spoken);
-    this.#mark();
+    this.#mark(this.#recording?.timeOf(at) ?? 0);
   }
 
-  #mark() {
+  /** @param {number} time A second of the recording. */
+  #mark(time) {
     const recording = this.#source.state === "idle" ? undefined : this.#recording;
-    this.#editor.mark(recording?.text === this.#editor.text ? recording.spokenAt(this.#time) : {});
+    this.#editor.mark(recording?.text === this.#editor.text ? recording.spokenAt(time) : {});
   }
 
   /** @param {string} reason */
@@ -158,7 +159,7 @@ export class Deck {
     this.#enable("seek", seconds > 0);
     inputById("seek").value = String(100 * heard);
     drawWaveform(/** @type {HTMLCanvasElement} */ (byId("waveform")), recording?.peaks ?? [], heard, seconds / this.#span);
-    this.#mark();
+    this.#mark(currentTime);
     clearTimeout(this.#timer);
     if (!idle) this.#timer = setTimeout(() => this.#render(), REDRAW_MS);
   }

@@ -1,12 +1,12 @@
 import { EventLog } from "./log.js";
 import { TicketFacts } from "./ticket.js";
-import { Timeline } from "./timeline.js";
+import { Steps } from "./steps.js";
 
 /** @import { Speaker, SpeakerEvents, Ticket } from "../ticketsvc.js" */
 
 /** Shows what a speech does on the wire. */
 export class Inspector {
-  #timeline = new Timeline();
+  #steps = new Steps();
   #log = new EventLog();
   #ticket = new TicketFacts();
   #began = 0;
@@ -26,7 +26,7 @@ export class Inspector {
   begin(isDirect) {
     const began = (this.#began = performance.now());
     this.#isDirect = isDirect;
-    this.#timeline.reset(isDirect);
+    this.#steps.reset(isDirect);
     this.#ticket.reset(isDirect);
     this.#log.reset();
     return (event) => began === this.#began && this.#record(event);
@@ -41,7 +41,7 @@ export class Inspector {
   /** @param {SpeakerEvents["protocol"]} event */
   #record(event) {
     const milliseconds = Math.round(performance.now() - this.#began);
-    this.#timeline.mark(event.frame.event, milliseconds);
+    this.#steps.mark(event.frame.event, milliseconds);
     this.#log.add(event, milliseconds);
   }
 }

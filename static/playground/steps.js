@@ -11,7 +11,7 @@ const STEPS = {
 };
 
 /** When each step of the protocol first happened. */
-export class Timeline {
+export class Steps {
   /** @type {Map<string, number>} */
   #times = new Map();
   #direct = false;

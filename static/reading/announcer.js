@@ -47,7 +47,9 @@ export class Announcer {
     if (word && word !== this.#word) {
       this.#word = word;
       const [start, end] = indexesOf(text, word);
-      this.emit("word", { index, text: [...written].slice(...word.written).join(""), start, end });
+      const shown = [...written].slice(...word.written).join("");
+      // A list's number is spoken, but is no part of the written text.
+      if (shown) this.emit("word", { index, text: shown, start, end });
     }
   }
 

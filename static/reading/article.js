@@ -1,6 +1,7 @@
+/** @import { Marker } from "../marking/marker.js" */
 /** @import { Reading } from "./reading.js" */
 import { DOUBLE_CLICK_MS } from "../element/base.js";
-import { Marker } from "../marking/marker.js";
+import { loadMarker } from "../marking/load.js";
 
 const INTERACTIVE =
   "a[href], button, input, select, textarea, label, summary, audio, video, [role=button], [role=link], [contenteditable], tts-player, tts-speak";
@@ -8,14 +9,13 @@ const INTERACTIVE =
 /**
  * @typedef {object} Owner
  * @property {() => Element | null} target The element that shows the text now.
+ * @property {() => void} ready It can mark from now on.
  * @property {(click: MouseEvent) => boolean} takesClick
  * @property {(index: number) => void} clicked Gets the first sentence of a paragraph that was clicked.
  */
 
 /** A reading's text in the page: its marks, and the clicks on it. */
 export class Article {
-  /** @type {Reading | undefined} */
-  #reading;
   /** @type {Marker | undefined} */
   #marker;
   #clickTimer = 0;
@@ -33,33 +33,27 @@ export class Article {
   }
 
   /** Follows a reading until the signal aborts. @param {Reading} reading @param {AbortSignal} signal */
-  attach(reading, signal) {
-    this.#reading = reading;
+  async attach(reading, signal) {
     document.addEventListener("pointerdown", () => this.#pressed(), { signal, capture: true });
     document.addEventListener("click", (click) => this.#clicked(click), { signal });
     signal.addEventListener("abort", () => {
       clearTimeout(this.#clickTimer);
       this.unmark();
+      this.#marker = undefined;
     });
+    const marker = await loadMarker(() => this.#owner.target(), reading.sentences);
+    if (signal.aborted) return;
+    this.#marker = marker;
+    this.#owner.ready();
   }
 
   /** @param {number} index @param {[number, number]} [word] */
   mark(index, word) {
-    this.#currentMarker()?.mark(index, word);
+    this.#marker?.mark(index, word);
   }
 
   unmark() {
-    this.#marker?.close();
-    this.#marker = undefined;
-  }
-
-  #currentMarker() {
-    const element = this.#owner.target();
-    if (this.#marker?.element !== element) this.unmark();
-    if (!element || !this.#reading) return undefined;
-    const marker = (this.#marker ??= new Marker(element));
-    for (const { written } of this.#reading.sentences.slice(marker.length)) marker.add(written);
-    return marker;
+    this.#marker?.clear();
   }
 
   #pressed() {
@@ -76,7 +70,7 @@ export class Article {
     const isSelecting = click.detail > 1 || this.#hadSelection || getSelection()?.type === "Range";
     if (click.defaultPrevented || isModified || isSelecting) return;
 
-    const marker = this.#currentMarker();
+    const marker = this.#marker;
     const sentence = marker?.sentenceAt(click);
     if (!marker || sentence === undefined) return;
     const first = marker.paragraphOf(sentence);

@@ -122,5 +122,6 @@ class Listening {
 
 /** Resolves once the last of the reading's sound has been added. @param {string} url @param {Track} track */
 export async function listen(url, track) {
-  await new Listening(new Reading(String(url)), track).run();
+  track.signal.throwIfAborted();
+  await new Listening(new Reading(url), track).run();
 }

@@ -1,11 +1,12 @@
 // The listener's speed, and their place in the last readings that they left unfinished. Links are not kept.
 
 /** @import { Reading } from "./reading.js" */
+import { hashOf } from "../element/hash.js";
 
 const KEY = "tts-player";
 const PLACES_KEPT = 50;
 
-/** @typedef {{ rate?: number, places?: [id: string, index: number, version?: string, fingerprint?: number][] }} Memory */
+/** @typedef {{ rate?: number, places?: [id: string, index: number, version?: string, sentenceHash?: number][] }} Memory */
 
 /** @returns {Memory} */
 function load() {
@@ -34,13 +35,6 @@ export function rememberRate(rate) {
   save({ rate });
 }
 
-/** Tells a sentence from the others of its text, without keeping it. @param {string} text */
-function fingerprint(text) {
-  let sum = 0;
-  for (let index = 0; index < text.length; index++) sum = (Math.imul(sum, 31) + text.charCodeAt(index)) | 0;
-  return sum;
-}
-
 /**
  * In a text that has been replaced, it is the same sentence if that is there just once, or else the start.
  * @param {Reading} reading
@@ -48,13 +42,13 @@ function fingerprint(text) {
 export function rememberedPlace({ id, version, sentences }) {
   const [, index = 0, versionThen = version, sentence] = load().places?.find(([other]) => other === id) ?? [];
   if (versionThen === version) return index < sentences.length ? index : 0;
-  const same = [...sentences.keys()].filter((each) => fingerprint(sentences[each].text) === sentence);
+  const same = [...sentences.keys()].filter((each) => hashOf(sentences[each].text) === sentence);
   return same.length === 1 ? same[0] : 0;
 }
 
 /** @param {Reading} reading @param {number} index */
 export function rememberPlace({ id, version, sentences }, index) {
   const places = (load().places ?? []).filter(([other]) => other !== id);
-  if (index > 0) places.push([id, index, version, fingerprint(sentences[index].text)]);
+  if (index > 0) places.push([id, index, version, hashOf(sentences[index].text)]);
   save({ places: places.slice(-PLACES_KEPT) });
 }

@@ -1,10 +1,9 @@
+import { ancestorsOf } from "../element/base.js";
+
 /** The boxes around a node that scroll, from the inside out, without the page itself. @param {Node} node */
-function* scrollingBoxes(node) {
-  /** @param {Node} inner @returns {Element | null} */
-  const outerOf = (inner) => (inner.parentNode instanceof ShadowRoot ? inner.parentNode.host : inner.parentElement);
-  for (let box = outerOf(node); box && box !== document.documentElement; box = outerOf(box)) {
-    if (box.scrollHeight > box.clientHeight && /auto|scroll/.test(getComputedStyle(box).overflowY)) yield box;
-  }
+function scrollingBoxes(node) {
+  const boxes = ancestorsOf(node).filter((box) => box !== document.documentElement);
+  return boxes.filter((box) => box.scrollHeight > box.clientHeight && /auto|scroll/.test(getComputedStyle(box).overflowY));
 }
 
 /** @param {Element | Range} target */
@@ -16,7 +15,7 @@ function middleOf(target) {
 /** @param {Element | Range} target */
 export function isInView(target) {
   const middle = middleOf(target);
-  const boxes = [...scrollingBoxes(target instanceof Range ? target.startContainer : target)];
+  const boxes = scrollingBoxes(target instanceof Range ? target.startContainer : target);
   const windows = [{ top: 0, bottom: innerHeight }, ...boxes.map((box) => box.getBoundingClientRect())];
   return windows.every(({ top, bottom }) => top <= middle && middle <= bottom);
 }

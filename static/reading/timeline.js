@@ -1,5 +1,5 @@
 /** @import { ListedSentence } from "./tts-player.js" */
-import { countBefore } from "../marking/search.js";
+import { countBefore } from "../client/arrays.js";
 
 // The service's guess counts for this much text, so that one odd sentence doesn't throw the estimate.
 const GUESS_CHARS = 60;

@@ -35,6 +35,7 @@ export class TtsPlayer extends BaseElement {
   #source;
   #article = new Article({
     target: () => this.#target(),
+    ready: () => this.#update(),
     takesClick: (click) => this.#takesClick(click),
     clicked: (index) => this.#playFrom(index),
   });

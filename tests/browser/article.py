@@ -15,6 +15,10 @@ def ferry_lines(count):
     return [f"The ferry leaves pier {number} for the island at nine." for number in range(count)]
 
 
+# A budget of 100 characters covers the first two, and the third in no order in which they may be asked for.
+PAST_A_BUDGET = [*ferry_lines(2), "The last ferry of all leaves the pier for the island at midnight."]
+
+
 def create_reading(service, **fields):
     """It has a subject of its own, so it shares no audio with another test's."""
     return create(service, subject=uuid.uuid4().hex, **fields)
@@ -68,6 +72,12 @@ class Article:
 
     def use(self, part, across=0.5):
         self.click(f"part('{part}')", across)
+
+    def play_and_pause(self):
+        """The page pauses by itself, since a short reading may be over before a driver's click comes."""
+        self.evaluate("void addEventListener('tts-sentence', () => player.pause(), { once: true })")
+        self.use("play")
+        self.until_state("paused")
 
     def text_of(self, part):
         return self.evaluate(f"part('{part}').textContent")

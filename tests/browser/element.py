@@ -35,6 +35,14 @@ def begin_to_listen(page):
     expect(button(page, "Pause")).to_be_visible()
 
 
+def pause_at_sentence(page, number):
+    """The page pauses by itself, since a short speech may be over before a driver's click comes."""
+    watch = "(it, number) => addEventListener('tts-sentence', () => seen.sentence.length === number && it.click())"
+    button(page, "Listen").evaluate(watch, number)
+    button(page, "Listen").click()
+    expect(button(page, "Resume")).to_be_visible()
+
+
 def listen_to_the_end(page):
     page.evaluate("seen.state = []")
     button(page, "Listen").click()

@@ -2,18 +2,16 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.waiting import until
+from tests.browser.waiting import marks, record_marks, until, wait_for_mark
 
 
 class Playground:
-    MARKED = "((name) => [...(CSS.highlights.get(name) ?? [])].join(''))"
-    """A function that gives a highlight's text."""
-
     def __init__(self, page, server, *, app_key=None, view="speech"):
         self.page = page
         self.text = page.get_by_role("textbox", name="Text", exact=True)
         self.status, self.notice = page.locator("#status"), page.get_by_role("alert")
         self.voices = page.get_by_role("radiogroup", name="Voice").get_by_role("radio")
+        record_marks(page)
         page.goto(f"{server.url}/#{view}")
         if app_key:
             page.get_by_label("App key").fill(app_key)
@@ -39,18 +37,17 @@ class Playground:
         until(self.page, f"secondsOfSound > {seconds}")
 
     def marked(self, name="tts-sentence"):
-        return self.page.evaluate(self.MARKED, name)
+        return self.page.evaluate("name => [...(CSS.highlights.get(name) ?? [])].join('')", name)
+
+    def marks(self, name="tts-sentence"):
+        return marks(self.page, name)
 
     def wait_for_mark(self, text, name="tts-sentence"):
-        until(self.page, f"{self.MARKED}({name!r}).includes({text!r})")
+        wait_for_mark(self.page, text, name)
 
-    def watch_marks(self, name):
-        """From now on, the page's `marks` lists each text that the highlight has had."""
-        watch = f"window.marks = new Set(); setInterval(() => marks.add({self.MARKED}({name!r})), 5)"
-        self.page.evaluate(f"() => {{ {watch} }}")
-
-    def marks(self):
-        return self.page.evaluate("[...marks].filter(Boolean)")
+    def replay(self):
+        self.page.evaluate("marks = {}, secondsOfSound = 0")
+        self.button("Replay").click()
 
     def go_direct(self, key):
         self.choose("Direct")

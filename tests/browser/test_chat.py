@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.waiting import marked, until
+from tests.browser.waiting import record_marks, until, wait_for_mark
 from tests.integration.calls import TEXT
 from tests.integration.manual import code_block
 from tests.integration.uvicorn_host import Host
@@ -71,7 +71,7 @@ def test_an_interrupted_answer_ends_on_the_server(chat, tab):
     link = ask(tab, LONG_QUESTION)
     expect(tab.locator("#answer")).to_contain_text("Is it so?")
     ask(tab, "Next?")
-    wait_until(lambda: http.get(link).json()["done"])
+    wait_until(lambda: http.get(link).json()["done"], 30)
     assert "finished" not in http.get(link).text
     expect(tab.locator("#answer")).to_have_text(re.compile(r"^Hello, Bo. You asked: Next\?[^?]* finished\.$"))
     assert tab.locator("[role=alert]").text_content() == ""
@@ -156,10 +156,11 @@ def test_a_speech_failure_is_in_plain_words_and_leaves_the_warning_of_a_cut_answ
 
 
 def test_the_plan_is_shown_and_counted_down_and_the_rendered_answer_is_marked(chat, tab):
+    record_marks(tab)
     log_in(tab, chat, "Ida")
     expect(tab.locator("#plan")).to_have_text("Ida, on the free plan. 1,200 characters of speech left this month.")
     ask(tab, "Hi.")
-    wait_until(lambda: marked(tab)[0] == ["I only echo."], 30)
+    wait_for_mark(tab, "I only echo.")
     expect(tab.locator("#answer li b")).to_have_text("echo")
     tab.get_by_role("button", name="Stop").click()
     expect(tab.locator("#allowance")).to_have_text(re.compile(r"^1,1\d\d characters"))
@@ -170,8 +171,9 @@ def test_the_guide_works_as_it_is_written(provider, tab, tmp_path):
     (tmp_path / "app.py").write_text(server)
     (tmp_path / "index.html").write_text(code_block("chat.md", "Speak the answer", "html"))
     with Host(tmp_path, provider, "--app-dir", tmp_path, "app:app") as host:
+        record_marks(tab)
         tab.goto(host.root)
         expect(tab.locator("#left")).to_have_text("1,200 left")
         tab.get_by_role("button", name="Ask").click()
-        wait_until(lambda: marked(tab)[0] == ["Stream your model's reply here."], 30)
+        wait_for_mark(tab, "Stream your model's reply here.")
         expect(tab.locator("#left")).to_have_text(re.compile(r"^1,1\d\d left"))

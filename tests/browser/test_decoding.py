@@ -40,7 +40,9 @@ def test_opus_segments_join_with_no_padding_between_them(any_tab, site):
     reply = [segment("One."), audio(first), USAGE, *in_awkward_frames("Two.", second), FINISH]
     load(any_tab, site.url)
     with scripted_relay(site, reply, formats=None):
-        assert on_a_click(any_tab, "say('One. Two.')") == "finished"
+        # It is held until both have been decoded, so that a slow machine puts no gap between them.
+        any_tab.evaluate("void speaker.on('usage', () => events.usage.length === 2 && speaker.resume())")
+        assert on_a_click(any_tab, "[say('One. Two.'), speaker.pause()][0]") == "finished"
     sound = without_silence_around(any_tab)
     expected = np.concatenate([decode(file, "opus").samples for file in (first, second)])
     assert len(sound) == pytest.approx(1.72 * 48_000, abs=3)

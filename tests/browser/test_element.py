@@ -20,7 +20,7 @@ def test_it_reads_what_a_reader_sees(show, site, tab):
     seen = listen_to_the_end(page)
     assert seen["sentence"] == ["Title", "one bold *word*", "milk", "eggs", "More"]
     assert {"loading", "speaking"} <= set(seen["state"])
-    assert page.evaluate("secondsOfSound") > 0.2
+    until(page, "secondsOfSound > 0.2")
     assert site.ticket_requests[0]["Cookie"] == "login=ann"
 
 
@@ -190,6 +190,23 @@ def test_a_wrong_attribute_is_named_in_the_console(show, tab):
         assert f"{name} attribute" in lines[-1]
     element.evaluate("it => { it.removeAttribute('text'); it.setAttribute('for', 'nothing'); }")
     assert listen_to_the_end(page)["error"][-1] == "<tts-speak>: the for attribute names no element."
+
+
+def test_code_that_does_not_come_is_an_error_at_a_press(show, tab):
+    tab.route("**/element/speech.js", lambda route: route.abort())
+    page = show(tag("text=Hi"))
+    assert listen_to_the_end(page)["error"] == ["connection_failed"]
+
+
+def test_a_press_waits_for_code_that_is_late(show, tab):
+    held = []
+    tab.route("**/element/speech.js", lambda route: held.append(route))
+    page = show(tag("text=Hi"))
+    button(page, "Listen").click()
+    expect(button(page, "Loading…")).to_be_visible()
+    wait_until(lambda: page.evaluate("true") and held, 30)[0].continue_()
+    until(page, "seen.state.at(-1) === 'idle'")
+    assert page.evaluate("seen.sentence") == ["Hi"]
 
 
 def test_its_parts_can_be_styled(show, site):

@@ -5,8 +5,8 @@ import uuid
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.element import LONG, begin_to_listen, button, listen_to_the_end, tag
-from tests.browser.scripted import audio, scripted_relay, segment
+from tests.browser.element import LONG, button, listen_to_the_end, pause_at_sentence, tag
+from tests.browser.scripted import audio, scripted_relay
 from tests.browser.sound import noise
 from tests.browser.waiting import until
 
@@ -56,6 +56,8 @@ STAYS = {
     "a Chinese timestamp": ("<p id=article>我们明天在门口见<b id=time>刚刚</b>", "time.textContent = '1分钟前'"),
     "a digit": ("<p id=article>OK <b id=time>12:01</b>", "time.textContent = '12:02'"),
     "a timestamp": ("<p id=article>See you soon. <b id=time>just now</b>", "time.textContent = '1 minute ago'"),
+    "a timestamp's unit": ("<p id=article>OK <b id=time>59 seconds ago</b>", "time.textContent = '1 minute ago'"),
+    "counters": ("<p id=article>OK <b id=all>1 like, 999 views</b>", "all.textContent = '2 likes, 1,000 views'"),
     "marked up": (LONG, "article.innerHTML = article.innerHTML.replaceAll('sentence', '<a>sentence</a>')"),
     "added to": ("<p id=article>Hi.", "article.append(' And a great deal more than there was at first.')"),
     "drawn again": (LONG, "article.replaceWith(article.cloneNode(true))"),
@@ -69,8 +71,24 @@ STAYS = {
 def test_it_stops_when_its_text_is_gone(show, site, html, change):
     site.csp += "; style-src 'unsafe-inline'"
     page = show(html)
-    begin_to_listen(page)
+    pause_at_sentence(page, 1)
     page.evaluate(f"void ({change})")
+    until(page, "seen.state.at(-1) === 'idle'")
+
+
+@pytest.mark.parametrize(
+    ("html", "sentence", "replacement"),
+    [
+        ("<p>Ann Lee, <b id=time>12:01</b><p id=message>See you soon.", 2, "See you later."),
+        ("<p id=message>Yes<p>Sent by Ann Lee at <b id=time>12:01</b>", 1, "No"),
+        ("<b>Ann Lee</b> <b id=time>12:01</b> <span id=message>On my way</span>", 1, "Stuck"),
+        ("张三丰 <b id=time>12:01</b> <span id=message>好的</span>", 1, "不行"),
+    ],
+)
+def test_it_stops_when_a_few_words_are_replaced_beside_their_byline(show, html, sentence, replacement):
+    page = show(f"{tag()}<div id=article>{html}</div>")
+    pause_at_sentence(page, sentence)
+    page.evaluate("text => (message.textContent = text, time.textContent = '12:02')", replacement)
     until(page, "seen.state.at(-1) === 'idle'")
 
 
@@ -78,28 +96,28 @@ def test_it_stops_when_its_text_is_gone(show, site, html, change):
 def test_it_goes_on_while_the_text_is_much_the_same(show, site, tab, html, change):
     tab.clock.install()
     page = show(tag() + html)
-    with scripted_relay(site, [segment("Hi."), audio(noise(80_000, 1))], rate=8000):
-        begin_to_listen(page)
+    all_of_it = {"event": "segment", "sentences": [{"text": "All of it.", "start": 0, "end": 100_000}]}
+    with scripted_relay(site, [all_of_it, audio(noise(8000, 1))], rate=8000):
+        pause_at_sentence(page, 1)
         page.evaluate(f"void ({change})")
         page.clock.run_for(3000)
         assert "idle" not in page.evaluate("seen.state")
 
 
-def test_it_goes_on_when_what_it_does_not_read_changes(show):
+def test_it_goes_on_when_what_it_does_not_read_changes(show, tab):
+    tab.clock.install()
     page = show(f"{tag()}<div id=article><p>{STORY}</p><nav id=more>{ASIDE[:300]}</nav></div>")
-    begin_to_listen(page)
+    pause_at_sentence(page, 1)
     page.evaluate("more.remove()")
-    until(page, "seen.state.at(-1) === 'idle'")
-    assert " ".join(page.evaluate("seen.sentence")) == STORY
+    page.clock.run_for(3000)
+    assert page.evaluate("seen.state.at(-1)") == "paused"
 
 
 def test_a_reload_keeps_the_place(show):
-    page = show(f"{tag()}<p id=article>{STORY}")
-    begin_to_listen(page)
-    until(page, "seen.sentence.length > 2")
-    button(page, "Pause").click()
-    heard, rest = page.evaluate("seen.sentence"), listen_to_the_end(show(f"{tag()}<p id=article>{STORY}"))["sentence"]
-    assert (rest[0] in heard[1:], STORY.endswith(" ".join(rest))) == (True, True)
+    lines = ["The ferry left at nine.", "It rained all day.", "Nobody minded that.", "We were home by six."]
+    html = f"{tag()}<p id=article>{' '.join(lines)}"
+    pause_at_sentence(show(html), 3)
+    assert listen_to_the_end(show(html))["sentence"] in (lines[1:], lines[2:])
 
 
 def test_other_text_clears_an_error(show, site):

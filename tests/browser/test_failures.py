@@ -1,5 +1,6 @@
 """Tickets, retries and restarts."""
 
+import signal
 import threading
 
 import pytest
@@ -162,11 +163,12 @@ def test_no_sentence_is_lost_to_a_crash_in_the_middle_of_a_segment(chromium_tab,
     text = [f"This is sentence {name}." for name in ("one", "two", "three", "four", "five", "six")]
     with Provider(tmp_path, pace=1, seconds_per_char=0.03) as provider, Service(tmp_path, provider) as site.service:
         load(chromium_tab, site.url)
-        chromium_tab.evaluate("text => void (outcome = say(text))", " ".join(text))
+        chromium_tab.evaluate("void (model = pipe(), outcome = say(model.stream))")  # open, so it can't end too soon
+        chromium_tab.evaluate("text => model.controller.enqueue(text)", " ".join(text))
         until(chromium_tab, "events.sentence.length > 1")
         site.service.kill()
         site.service.start()
-        assert chromium_tab.evaluate("outcome") == "finished"
+        assert chromium_tab.evaluate("model.controller.close(), outcome") == "finished"
     assert list(dict.fromkeys(sentences(chromium_tab))) == text
     assert chromium_tab.evaluate("events.retry[0]") == "connection_lost"
     assert len(heard(chromium_tab)) / 48_000 > 0.03 * len("".join(text))
@@ -254,7 +256,11 @@ def test_the_place_in_the_queue_is_reported(page, site, tmp_path):
         other.get_by_text("Loaded").click()
         other.evaluate("void say('word '.repeat(29))")
         until(other, "wire.some(({ event }) => event === 'audio')")
-        assert page.evaluate("say('My turn.')") == "finished"
+        provider.process.send_signal(signal.SIGSTOP)  # so that the lane stays taken, however slow the page is
+        page.evaluate("void (outcome = say('My turn.'))")
+        until(page, "events.queue.length")
+        provider.process.send_signal(signal.SIGCONT)
+        assert page.evaluate("outcome") == "finished"
     assert page.evaluate("events.queue") == [1, None]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browser.article import create_reading, ferry_lines, spoken
+from tests.browser.article import PAST_A_BUDGET, create_reading, ferry_lines, spoken
 from tests.browser.waiting import load, sentences, until
 from tests.support.readings import feed
 
@@ -65,7 +65,7 @@ def test_a_sentence_that_the_provider_cuts_off_is_an_error(chromium_tab, site, s
 
 
 def test_a_spent_budget_is_an_error_after_what_it_paid_for(chromium_tab, site, service):
-    start(chromium_tab, site, create_reading(service, text=" ".join(ferry_lines(4)), daily_chars=100))
+    start(chromium_tab, site, create_reading(service, text=" ".join(PAST_A_BUDGET), daily_chars=100))
     assert chromium_tab.evaluate("outcome") == "quota_exceeded"
     assert sentences(chromium_tab) == ferry_lines(2)
 

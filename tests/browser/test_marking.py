@@ -26,15 +26,14 @@ def article(tab, site, service):
         RECIPE,
     )
     it.until("player.duration")
-    it.evaluate("import(`${service}/static/marking/marker.js`).then(({ Marker }) => void (window.Marker = Marker))")
     return it
 
 
 @pytest.mark.parametrize("field", ["written", "text"])  # a reading that 0.2.0 stored has only the second
 def test_lists_tables_units_and_pull_quotes(article, field):
     marks = article.evaluate(f"""(() => {{
-        const marker = new Marker(story);
-        return player.sentences.map(({{ {field} }}) => marker.add({field})).map((index) => {{
+        const marker = new Marker(() => story, player.sentences.map((it) => ({{ written: it.{field} }})));
+        return player.sentences.map((_, index) => {{
             marker.mark(index);
             return [highlighted(), marker.ranges[0].intersectsNode(pull)];
         }});
@@ -50,9 +49,8 @@ def test_a_click_on_a_short_item_plays_it(article, tab):
 
 def test_marks_stay_while_an_answer_is_drawn_afresh_at_each_token(article):
     marks = article.evaluate("""(async () => {
-        const marker = new Marker(story), marks = [];
-        marker.add("Yes.");
-        marker.mark(marker.add("It is 😀 very warm today."), [8, 12]);
+        const marks = [];
+        new Marker(() => story, [{ written: "Yes." }, { written: "It is 😀 very warm today." }]).mark(1, [8, 12]);
         for (const html of ["Yes.", "Yes. It is 😀 **very", "Yes. It is 😀 <b>very</b> warm today. Yes, it is."]) {
             story.innerHTML = `<p>${html}</p>`;
             await null;
@@ -67,11 +65,11 @@ def test_markers_share_a_page_and_reach_into_shadow_roots(article):
     marks = article.evaluate("""(() => {
         pull.innerHTML = "One is <span></span>.";
         pull.lastElementChild.attachShadow({ mode: "open" }).append("here");
-        const [first, second] = [new Marker(pull), new Marker(salt)];
-        first.mark(first.add("One is here."));
-        second.mark(second.add("Add salt."));
+        const first = new Marker(() => pull, [{ written: "One is here." }]);
+        first.mark(0);
+        new Marker(() => salt, [{ written: "Add salt." }]).mark(0);
         const both = highlighted();
-        first.close();
+        first.clear();
         return [both, highlighted()];
     })()""")
     assert marks == ["One is |here|.|Add salt.", "Add salt."]
@@ -82,8 +80,7 @@ def test_a_formula_is_marked_where_it_is_drawn(article):
     drawn = "<i id=drawn aria-hidden=true>πr2</i>"
     marks = article.evaluate(f"""(() => {{
         story.innerHTML = "The area is <span class=katex><span hidden>{mathml}</span>{drawn}</span>";
-        const marker = new Marker(story);
-        marker.mark(marker.add("The area is π r^2"), [12, 17]);
+        new Marker(() => story, [{{ written: "The area is π r^2" }}]).mark(0, [12, 17]);
         return ["tts-sentence", "tts-word"].map((name) => [...CSS.highlights.get(name)][0].intersectsNode(drawn));
     }})()""")
     assert marks == [True, True]

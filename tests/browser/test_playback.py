@@ -67,10 +67,12 @@ def test_safari_s_audio_session_is_left_alone_so_that_the_microphone_works(page)
     assert page.evaluate("speaker.close(), [wasPlaying, media.paused]") == [True, True]
 
 
-def test_output_latency_is_never_read_in_firefox_which_it_can_freeze(page):
-    page.evaluate("void Object.defineProperty(navigator, 'userAgent', { value: 'Gecko/20100101 Firefox/140.0' })")
-    page.evaluate("void Object.defineProperty(AudioContext.prototype, 'outputLatency', { get: () => (read = true) })")
-    assert page.evaluate("say('Hi.').then((outcome) => [outcome, window.read])") == ["finished", None]
+def test_only_a_device_that_runs_is_asked_for_its_latency(page):
+    page.evaluate("""() => {
+        window.states = new Set();
+        Object.defineProperty(AudioContext.prototype, "outputLatency", { get() { return states.add(this.state), 0; } });
+    }""")
+    assert page.evaluate("say('Hi.').then((outcome) => [outcome, ...states])") == ["finished", "running"]
 
 
 def test_volume_scales_the_samples(page, site):

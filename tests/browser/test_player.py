@@ -1,5 +1,6 @@
 """<tts-player> in Chromium, Firefox and WebKit, under a strict CSP."""
 
+import re
 import time
 
 import pytest
@@ -38,12 +39,13 @@ def test_it_pays_only_for_what_lies_just_ahead_and_remembers_the_place(article):
     article.until("events.sentence.length > 1")
     article.use("play")
     article.until_state("paused")
-    time.sleep(0.3)
-    paid, place = spoken(reading), article.evaluate("events.sentence.at(-1)")
+    asked, place = article.evaluate("[asked, events.sentence.at(-1)]")
+    time.sleep(0.5)
+    paid = spoken(reading)
     assert paid[0] == article.evaluate("events.sentence[0]") == pytest.approx(100, abs=3)
     assert article.evaluate(f"player.sentences[{place}].seconds") * (paid[-1] - place) <= 31
-    time.sleep(0.5)
-    assert spoken(reading) == paid
+    assert article.evaluate("asked") == asked
+    assert set(paid) <= set(map(int, re.findall(r"/sentences/(\d+)", str(asked))))
 
     article.reload("?remember")
     article.until("player.currentTime")
@@ -84,7 +86,7 @@ def test_a_stored_reading_is_one_file_that_keys_and_clicks_move_in(article):
 
 
 def test_a_speed_holds_from_clip_to_clip_at_the_same_pitch(article):
-    article.publish(ferry_lines(12))
+    article.publish(ferry_lines(40))
     article.evaluate("(part('speed').value = 2, part('speed').dispatchEvent(new Event('change')))")
     article.use("play")
     article.until("audio.playbackRate === 2 && audio.currentTime > 0.5 && !audio.currentSrc.includes('from=0')")

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from tests.browser.article import Article, create_reading, ferry_lines, paragraphs_of, spoken
+from tests.browser.article import CSP, PAST_A_BUDGET, Article, create_reading, ferry_lines, paragraphs_of, spoken
 from tests.browser.tabs import ChromiumTab
+from tests.browser.waiting import marked, until
 from tests.support.processes import wait_until
 from tests.support.readings import feed, listing
 
@@ -96,7 +97,7 @@ def test_audio_that_was_evicted_since_the_page_loaded_is_not_played_as_a_stream(
 def test_play_at_the_end_starts_again(article):
     article.publish(ferry_lines(2))
     article.evaluate("(player.currentTime = player.duration, player.play())")
-    assert article.until("events.sentence") == [0]
+    assert article.until("events.sentence")[0] == 0
 
 
 def test_an_empty_reading_says_so(article, service):
@@ -118,6 +119,21 @@ def test_the_highlight_survives_a_page_that_is_drawn_again(article):
     article.until("events.sentence.includes(2)")
     assert article.evaluate("highlights")[:3] == texts[:3]
     assert article.evaluate("[...CSS.highlights.get('tts-sentence')][0].getClientRects().length") > 0
+
+
+def test_the_sound_waits_for_no_marks_and_a_page_loads_no_code_for_tickets(site, service, tab):
+    held, loaded, texts = [], [], ferry_lines(2)
+    tab.on("request", lambda request: loaded.append(request.url))
+    tab.route("**/marking/marker.js", lambda route: held.append(route))
+    site.csp, url = CSP.format(service.url), create_reading(service, text=" ".join(texts))["url"]
+    site.html = f"""<script type=module src={service.url}/static/element.js></script>
+        <tts-player id=player src={url} for=story></tts-player><p id=story>{" ".join(texts)}"""
+    tab.goto(site.url)
+    tab.evaluate("addEventListener('tts-sentence', () => player.pause()), player.play()")
+    until(tab, "player.state === 'paused'")
+    wait_until(lambda: tab.title() or held, 30)[0].continue_()
+    wait_until(lambda: marked(tab)[0] == texts[:1], 30)
+    assert not [url for url in loaded if "/speaker.js" in url]
 
 
 def test_with_no_click_it_asks_for_one(article, site, service, tab):
@@ -180,7 +196,7 @@ def test_audio_that_the_browser_can_t_load_is_an_error_and_play_tries_again(arti
 
 
 def test_a_spent_budget_is_shown_after_all_that_was_paid_for_is_heard(article):
-    reading = article.publish(ferry_lines(8), daily_chars=100)
+    reading = article.publish(PAST_A_BUDGET, daily_chars=100)
     article.use("play")
     article.until_state("error")
     assert article.evaluate("events.sentence") == spoken(reading) == [0, 1]

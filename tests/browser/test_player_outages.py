@@ -71,10 +71,13 @@ def test_a_hung_service_is_noticed(article, fragile, is_stored):
         hear(reading, "?download")
         article.reload()
         article.until("player.duration")
+    article.evaluate("void (timeout = AbortSignal.timeout.bind(AbortSignal))")
+    article.evaluate("void (AbortSignal.timeout = (ms) => timeout(ms / 10))")
     os.kill(fragile.process.pid, signal.SIGSTOP)
     try:
         article.use("play")
         until_status(article, AWAY)
+        article.evaluate("void (AbortSignal.timeout = timeout)")
     finally:
         os.kill(fragile.process.pid, signal.SIGCONT)
     article.until("events.ended.length")

@@ -1,7 +1,6 @@
 """<tts-player> as a reader meets it: their place, their clicks, their scrolling and their language."""
 
 import re
-import time
 import uuid
 
 import pytest
@@ -19,13 +18,6 @@ def article(tab, site):
     return Article(ChromiumTab(tab), site)
 
 
-def pause_after_play(article):
-    article.use("play")
-    article.until_state("speaking")
-    article.use("play")
-    article.until_state("paused")
-
-
 def remembered_sentence(article):
     article.reload("?remember")
     article.until("player.duration")
@@ -35,7 +27,7 @@ def remembered_sentence(article):
 
 def test_a_seek_while_paused_outlasts_a_reload(article):
     article.publish(ferry_lines(200))
-    pause_after_play(article)
+    article.play_and_pause()
     article.use("bar", 0.5)
     sought = article.evaluate("highlighted()")
     assert remembered_sentence(article) == sought != ferry_lines(1)[0]
@@ -61,7 +53,7 @@ def test_a_move_to_the_end_keeps_a_place_near_it(article, way):
     elif way == "lock screen":
         article.evaluate("(actions.seekto({ seekTime: player.duration }), player.pause())")
     else:
-        article.evaluate("void addEventListener('keyup', () => player.pause())")
+        article.evaluate("void addEventListener('keydown', ({ key }) => key === 'PageUp' && player.pause())")
         article.tab.press(way)
     assert article.evaluate("[player.state, highlighted(), events.ended]") == ["paused", texts[-1], []]
     assert remembered_sentence(article) == texts[-1]
@@ -69,12 +61,12 @@ def test_a_move_to_the_end_keeps_a_place_near_it(article, way):
 
 def test_selecting_a_word_and_letting_it_go_moves_nothing(article, tab):
     article.publish(ferry_lines(30))
-    pause_after_play(article)
+    article.play_and_pause()
     place, word = article.evaluate("player.currentTime"), {"x": 50, "y": 8}
     tab.locator("p").nth(5).dblclick(position=word)
     assert tab.evaluate("String(getSelection())").strip() == "ferry"
     tab.locator("p").nth(7).click(position=word)
-    time.sleep(0.5)
+    tab.evaluate("new Promise((resolve) => setTimeout(resolve, 600))")  # fires after any click's own timer
     assert article.evaluate("[player.state, player.currentTime]") == ["paused", pytest.approx(place, abs=0.05)]
     tab.locator("p").nth(7).click(position=word)
     article.until("events.sentence.includes(21)")
@@ -122,7 +114,7 @@ def test_small_controls_stay_in_view_and_the_page_is_never_scrolled(article, tab
 def test_the_way_to_the_sentence_leads_into_a_box_that_scrolls(article, tab):
     article.publish(ferry_lines(300))
     article.evaluate("void Object.assign(story.style, { height: '200px', overflow: 'auto' })")
-    pause_after_play(article)
+    article.play_and_pause()
     article.use("bar", 0.1)
     tab.get_by_role("button", name="Show the current sentence").click()
     assert 0 < tab.evaluate(f"{SENTENCE_TOP} - story.getBoundingClientRect().top") < 200
@@ -175,7 +167,7 @@ def test_a_play_and_a_finish_are_reported_once_with_no_cookie(article, service, 
     tab.context.add_cookies([{"name": "reader", "value": "1", "url": service.url}])
     tab.on("request", lambda request: request.url.endswith("/reports") and reports.append(request))
     reading = article.publish(ferry_lines(2))
-    pause_after_play(article)
+    article.play_and_pause()
     article.use("play")
     article.until("events.ended.length")
 
@@ -200,7 +192,7 @@ def test_a_listener_never_hears_two_texts_spliced(article, service, is_stored):
         hear(reading, "?download&from=150&to=153")
     article.show(reading["url"], paragraphs_of(old))
     article.until("player.duration")
-    pause_after_play(article)
+    article.play_and_pause()
     named(service, name, new)
     article.evaluate("(events.sentence.length = 0, Array.from({ length: 151 }, () => player.forward()), player.play())")
     article.until_state("error")

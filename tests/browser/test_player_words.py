@@ -4,12 +4,13 @@ import pytest
 
 from tests.browser.article import Article, create_reading
 from tests.browser.tabs import ChromiumTab
-from tests.browser.waiting import load, on_a_click
+from tests.browser.waiting import is_in_order, load, on_a_click
 from tests.browser.website import Site
 from tests.providers.vendors import VOICE, service_on
 from tests.support.readings import hear, listing
 
 BODY = "<p>A 𠮷 <b>café</b> of 85% rye.</p><ol><li>Add salt.</ol>"
+WORDS = ["A", "𠮷", "café", "of", "85%", "rye", "Add", "salt"]
 
 
 @pytest.fixture(scope="module")
@@ -29,16 +30,24 @@ def test_each_word_is_marked_as_it_sounds(tab, timed, reading):
     article = Article(ChromiumTab(tab), timed)
     article.show(reading["url"], BODY)
     article.until("player.duration")
-    article.evaluate("player.playbackRate = 0.5")  # so that a busy machine skips no word
     article.use("play")
     article.until("events.ended.length")
     words, sentences = article.evaluate("words"), listing(reading, "?words")["sentences"]
-    assert [word["marked"].strip(".") for word in words] == ["A", "𠮷", "café", "of", "85%", "rye", "", "Add", "salt"]
-    assert [word["text"] for word in words] == [word["marked"] for word in words]
-    assert article.evaluate("player.sentences[0].text.slice(words[2].start, words[2].end)") == "café"
-    for word, given in zip(words, sentences[0]["words"], strict=False):
-        assert word["at"] >= given["at"]
+    assert (len(words) > 2, is_in_order([word["marked"].strip(".") for word in words], WORDS)) == (True, True)
+    for word in words:
+        sentence = sentences[word["index"]]
+        assert word["text"] == word["marked"]
+        assert word["said"] in [sentence["text"][it["start"] : it["end"]] for it in sentence["words"]]
     assert article.evaluate("highlighted('word')") == ""
+
+    # A playing page may miss a short word, so each is also looked at while it is paused, just before and just after.
+    starts = [
+        at + word["at"] for at, it in zip([0, sentences[0]["seconds"]], sentences, strict=True) for word in it["words"]
+    ]
+    article.evaluate("(player.play(), player.pause())")
+    look = "times => times.map((time) => (player.currentTime = time, highlighted('word').replace('.', '')))"
+    assert article.evaluate(look, [at + 0.01 for at in starts]) == [*WORDS[:6], "", *WORDS[6:]]
+    assert article.evaluate(look, [at - 0.01 for at in starts[1:6]]) == WORDS[:5]
 
 
 def test_listen_gives_the_words_too(chromium_tab, timed, reading):

@@ -8,9 +8,14 @@ from playwright.sync_api import expect
 
 from tests.browser.playground import Playground
 from tests.browser.waiting import until
-from tests.support.processes import Service, environment, http, need
+from tests.support.processes import Service, environment, http, need, wait_until
 
 PLAYING = "document.querySelector('tts-player')?.currentTime > 0.2"
+LINE_IN_VIEW = """() => {
+    const [sentence] = CSS.highlights.get("tts-sentence");
+    const [box, line] = [transcript, sentence ?? document.body].map((it) => it.getBoundingClientRect());
+    return box.top <= line.top && line.bottom <= box.bottom ? Number(/\\d+/.exec(sentence)) : -1;
+}"""
 
 
 def number_in(locator):
@@ -49,7 +54,7 @@ def test_after_a_change_the_transcript_follows_and_the_cost_starts_afresh(tab, s
     for line in 1, 150:
         until(tab, PLAYING)
         tab.evaluate(f"for (let n = 0; n < {line}; n++) document.querySelector('tts-player').forward()")
-        expect(tab.locator("#transcript").get_by_text(f"Here is line {line + 3}.")).to_be_in_viewport()
+        wait_until(lambda first=line: tab.evaluate(LINE_IN_VIEW) >= first, 30)
 
 
 def test_the_embed_code_and_the_server_s_request_are_for_the_same_reading(tab, service, site):

@@ -128,7 +128,7 @@ def test_a_fallback_speaks_the_submitted_text_and_not_the_draft(direct, provider
     direct.page.route("**/playground/sentences", lambda route: held.append(route))
     provider.fail("handshake_503")
     direct.speak(text)
-    wait_until(lambda: direct.page.title() and held)  # handlers run only during a call to the browser
+    wait_until(lambda: direct.page.title() and held, 30)  # handlers run only during a call to the browser
     direct.text.fill("A draft that nobody has asked to hear.")
     held[0].continue_()
     expect(direct.notice).to_contain_text("goes through the relay instead")

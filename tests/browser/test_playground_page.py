@@ -68,15 +68,13 @@ def test_the_waveform_is_drawn_and_replay_is_free(public):
     assert page.evaluate("waveform.toDataURL()") != flat
     page.on("request", lambda request: requests.append(request))
     page.on("websocket", lambda socket: requests.append(socket))
-    page.evaluate("secondsOfSound = 0")
-    public.button("Replay").click()
+    public.replay()
     public.wait_for_mark("And again.")
     public.wait_for_sound()
     assert not requests
 
 
 def test_word_by_word_reads_a_chat_answer_without_its_marks(private):
-    private.watch_marks("tts-sentence")
     private.button("Chat answer").click()
     expect(private.page.get_by_role("switch", name="Word by word")).to_be_checked()
     private.speak()
@@ -242,6 +240,6 @@ def test_nothing_overflows_and_speak_stays_in_view(public, width):
     public.go_direct("key")
     public.page.evaluate("scrollTo(0, 0)")
     assert public.page.evaluate("document.documentElement.scrollWidth") <= width
-    expect(public.button("Speak")).to_be_in_viewport(ratio=1, timeout=5000)
+    expect(public.button("Speak")).to_be_in_viewport(ratio=1)
     speak, download = (public.button(name).bounding_box() for name in ("Speak", "Download"))
     assert download["y"] < speak["y"] + speak["height"]

@@ -131,14 +131,17 @@ def test_audio_that_has_come_and_is_not_decoded_is_no_whole_file(playground):
 def test_a_click_on_the_waveform_moves_live_speech_both_ways_at_no_cost(playground):
     page, sockets = playground.page, []
     page.on("websocket", lambda socket: sockets.append(socket))
+    # The page pauses by itself, since a sentence may be over before a driver's click comes.
+    page.evaluate("""() => {
+        const timer = setInterval(() => timeline.querySelector(".finish") && (clearInterval(timer), pause.click()));
+        seek.addEventListener("input", () => pause.click());
+    }""")
     playground.speak(TEXT)
-    expect(playground.steps_reached().last).to_have_text("Finish")
-    playground.button("Pause").click()
+    expect(playground.status).to_have_text("Paused")
     wave = page.get_by_label("Play from")
     for share, sentence in (0.55, SENTENCES[2]), (0.02, SENTENCES[0]):
         wave.click(position={"x": share * wave.bounding_box()["width"], "y": 20})
-        playground.button("Pause").click()
-        assert playground.marked() == sentence
+        assert (playground.status.inner_text(), playground.marked()) == ("Paused", sentence)
     playground.button("Resume").click()
     playground.wait_for_mark(SENTENCES[3])
     expect(playground.button("Replay")).to_be_enabled()

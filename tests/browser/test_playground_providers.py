@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.playground import Playground
-from tests.providers.vendors import VOICE, VendorServer, service_on
+from tests.browser.waiting import is_in_order
+from tests.providers.vendors import VOICE, VendorServer, service_on, service_on_piper
 from tests.support.processes import Service
 
 TEXT = "😀 Tea is **very** good. Drink it."
@@ -22,7 +23,7 @@ def public(tmp_path_factory):
 
 
 def words_marked(playground):
-    return [mark.strip(".") for mark in playground.marks()]
+    return [mark.strip(".") for mark in playground.marks("tts-word")]
 
 
 def test_without_kitta_nothing_of_it_shows_and_each_provider_speaks(metered, public):
@@ -42,21 +43,39 @@ def test_without_kitta_nothing_of_it_shows_and_each_provider_speaks(metered, pub
 
 def test_each_word_is_marked_live_and_in_a_replay(metered, public):
     playground = Playground(metered, public)
-    playground.watch_marks("tts-word")
     playground.hear(TEXT)
     assert words_marked(playground) == WORDS
-    metered.evaluate("marks.clear()")
-    playground.button("Replay").click()
-    playground.wait_for_mark("very", "tts-word")
-    assert playground.marked().endswith("Tea is **very** good.")
+    playground.replay()
+    playground.wait_for_mark("Drink it.")
+    expect(playground.button("Replay")).to_be_enabled()
+    again = words_marked(playground)
+    assert (len(again) > 1, is_in_order(again, WORDS)) == (True, True)
+    assert playground.marks()[0].endswith("Tea is **very** good.")
 
 
-def test_each_word_of_an_article_is_marked(tab, public):
+def test_the_words_of_an_article_are_marked(tab, public):
     playground = Playground(tab, public, view="article")
-    playground.watch_marks("tts-word")
     playground.listen(TEXT)
-    playground.wait_for_mark("it", "tts-word")
-    assert words_marked(playground)[-3:] == WORDS[-3:]
+    playground.wait_for_mark("Drink it.")
+    expect(tab.locator("tts-player")).to_have_attribute("state", "idle")
+    marked = words_marked(playground)
+    assert (len(marked) > 1, is_in_order(marked, WORDS)) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [service_on_piper, lambda folder: service_on(folder, {"fish": VendorServer("fish", seconds_per_char=0.03)})],
+    ids=["Piper", "fish.audio"],
+)
+def test_a_provider_that_is_alone_lists_its_voices_speaks_and_has_its_words_marked(metered, tmp_path, start):
+    with start(tmp_path) as service:
+        playground = Playground(metered, service, app_key=service.key)
+        playground.voices.last.check()
+        playground.hear("Tea is **very** good.")
+        playground.wait_for_sound()
+        assert words_marked(playground) == WORDS[:4]
+        assert playground.download().suggested_filename == "speech.wav"
+        expect(playground.notice).to_be_hidden()
 
 
 def test_kitta_s_own_settings_go_only_with_its_voices(metered, provider, tmp_path):

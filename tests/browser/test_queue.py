@@ -6,14 +6,16 @@ from tests.browser.scripted import error, scripted_relay, spoken
 from tests.browser.sound import heard, noise, pattern_of, rendered, samples_of
 from tests.browser.waiting import segments, sentences, until
 
-FIRST, SECOND, THIRD = noise(66_150, 1), noise(9_000, 2), noise(5_000, 3)
+FIRST, SECOND, THIRD = noise(22_050, 1), noise(9_000, 2), noise(5_000, 3)
 
 
 def test_a_queued_speech_follows_with_no_gap(page, site):
     with scripted_relay(site, spoken("One.", FIRST), spoken("Two.", SECOND)):
-        assert page.evaluate("Promise.all([say('One.'), say('Two.', { queue: true })])") == ["finished"] * 2
+        page.evaluate("outcomes = Promise.all([say('One.'), say('Two.', { queue: true })]), speaker.pause()")
+        until(page, "events.usage.length === 2")
+        assert page.evaluate("events.state.length = 0, speaker.resume(), outcomes") == ["finished"] * 2
     assert FIRST + SECOND in array("h", rendered(page)).tobytes()
-    assert page.evaluate("events.state") == ["loading", "speaking", "idle"]
+    assert page.evaluate("events.state.filter((state) => state !== 'blocked')") == ["speaking", "idle"]
     assert page.evaluate("events.sentence.at(-1)") == {"text": "Two.", "start": 0, "end": 4}
 
 
@@ -37,9 +39,10 @@ def test_a_signal_takes_one_speech_out_of_the_line(page, site):
     with scripted_relay(site, spoken("One.", FIRST), spoken("Two.", SECOND), spoken("Three.", THIRD)):
         page.evaluate("""() => {
             const controller = new AbortController();
-            speaker.on("usage", () => events.usage.length === 3 && controller.abort());
+            speaker.on("usage", () => events.usage.length === 3 && (controller.abort(), speaker.resume()));
             const [queue, { signal }] = [true, controller];
             window.outcomes = Promise.all([say("One."), say("Two.", { queue, signal }), say("Three.", { queue })]);
+            speaker.pause();
         }""")
         first, second, third = page.evaluate("outcomes")
     assert (first, second["name"], third) == ("finished", "AbortError", "finished")
@@ -47,7 +50,7 @@ def test_a_signal_takes_one_speech_out_of_the_line(page, site):
 
 
 def test_when_the_first_is_aborted_the_next_is_heard_whole(page, site):
-    with scripted_relay(site, spoken("One.", FIRST * 20), spoken("Two.", SECOND)):
+    with scripted_relay(site, spoken("One.", FIRST * 60), spoken("Two.", SECOND)):
         page.evaluate("void say('One.', { signal: (controller = new AbortController()).signal })")
         page.evaluate("void (outcome = say('Two.', { queue: true }))")
         until(page, "events.usage.length === 2 && speaker.currentTime > 0")

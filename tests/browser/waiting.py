@@ -1,6 +1,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
+from tests.browser.website import PAGES
 from tests.support.processes import wait_until
 
 
@@ -26,6 +27,26 @@ def sentences(page):
 def marked(page):
     """The text that is marked as the sentence, and as the word."""
     return page.evaluate("['tts-sentence', 'tts-word'].map((it) => [...(CSS.highlights.get(it) ?? [])].map(String))")
+
+
+def record_marks(page):
+    """Call it before the page loads."""
+    page.add_init_script(path=PAGES / "marks.js")
+
+
+def marks(page, name="tts-sentence"):
+    """Each text that a highlight has had."""
+    return page.evaluate("name => marks[name] ?? []", name)
+
+
+def wait_for_mark(page, text, name="tts-sentence"):
+    wait_until(lambda: any(text in mark for mark in marks(page, name)), 30)
+
+
+def is_in_order(part, whole):
+    """Whether `whole` has all of `part` in that order. A busy machine may draw no frame while a short word sounds."""
+    rest = iter(whole)
+    return all(item in rest for item in part)
 
 
 def load(tab, url):

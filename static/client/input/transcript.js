@@ -1,6 +1,6 @@
-import { speechError } from "../errors.js";
+import { countBefore } from "../arrays.js";
+import { imported, speechError } from "../errors.js";
 import { Changes } from "../waiting.js";
-import { answerText } from "./answer.js";
 
 /** @import { SpeechError, SpeechInput } from "../../ticketsvc.js" */
 
@@ -55,14 +55,7 @@ export class Transcript {
    * @param {number} offset
    */
   toStringIndex(offset) {
-    let low = 0;
-    let high = this.#astral.length;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.#astral[middle] < offset) low = middle + 1;
-      else high = middle;
-    }
-    return offset + low;
+    return offset + countBefore(this.#astral, (astral) => astral < offset);
   }
 
   /**
@@ -88,10 +81,8 @@ export class Transcript {
    */
   async #read(input, signal) {
     try {
-      const source = typeof input === "string" ? input : await input;
-      this.isWhole = typeof source === "string";
-      if (typeof source === "string") this.#add(source);
-      else for await (const fragment of answerText(source, signal)) this.#add(fragment);
+      if (typeof input === "string") this.#addWhole(input);
+      else await this.#readLater(input, signal);
     } catch (cause) {
       const isOurs = cause instanceof Error && cause.name === "SpeechError";
       this.error = isOurs
@@ -100,6 +91,23 @@ export class Transcript {
     }
     this.isEnded = true;
     this.#changes.notify();
+  }
+
+  /**
+   * The code for streams loads while the ticket and the answer are on their way.
+   * @param {SpeechInput} input
+   * @param {AbortSignal} signal
+   */
+  async #readLater(input, signal) {
+    const [source, { answerText }] = await Promise.all([input, imported(import("./answer.js"))]);
+    if (typeof source === "string") this.#addWhole(source);
+    else for await (const fragment of answerText(source, signal)) this.#add(fragment);
+  }
+
+  /** @param {string} text */
+  #addWhole(text) {
+    this.isWhole = true;
+    this.#add(text);
   }
 
   /** @param {string} fragment */

@@ -15,9 +15,11 @@ for (const name in events) {
   addEventListener(`tts-${name}`, ({ detail }) => events[name].push(detail?.index ?? detail?.code ?? detail));
 }
 addEventListener("tts-sentence", () => highlights.push(highlighted()));
-/** Each word's event, with what was highlighted and the time in the audio. */
+/** Each word's event, with the part of its sentence that it points at and what was highlighted. */
 const words = [];
-addEventListener("tts-word", ({ detail }) => words.push({ ...detail, marked: highlighted("word"), at: player.currentTime }));
+addEventListener("tts-word", ({ detail: { index, text, start, end } }) => {
+  words.push({ index, text, said: player.sentences[index].text.slice(start, end), marked: highlighted("word") });
+});
 new MutationObserver((records) => mutations.push(...records)).observe(document.querySelector("article"), {
   subtree: true,
   childList: true,
@@ -32,9 +34,17 @@ MediaSession.prototype.setActionHandler = function (name, handler) {
 };
 
 if (!location.search.includes("remember")) localStorage.clear();
+/** What the page has asked of the service. */
+const asked = [];
+const fetchUnwatched = fetch;
+window.fetch = (url, options) => (asked.push(String(url)), fetchUnwatched(url, options));
+
+// The marks' code comes first, so that no test races its loading.
+const { Marker } = await import(`${service}/static/marking/marker.js`);
 await import(`${service}/static/element.js`);
 const audio = player.shadowRoot.querySelector("audio");
-Object.assign(window, { service, player, audio, events, highlights, words, mutations, actions, part, highlighted, isReady: true });
+Object.assign(window, { service, Marker, player, audio, part, highlighted });
+Object.assign(window, { events, highlights, words, mutations, actions, asked, isReady: true });
 
 if (location.search.includes("uninvited")) {
   addEventListener("tts-state", ({ detail }) => fetch(`/settings?${detail}`));
