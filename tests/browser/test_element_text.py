@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.element import LONG, button, listen_to_the_end, pause_at_sentence, tag
-from tests.browser.scripted import audio, scripted_relay
+from tests.browser.scripted import audio, scripted_relay, segment
 from tests.browser.sound import noise
 from tests.browser.waiting import until
 
@@ -77,19 +77,22 @@ def test_it_stops_when_its_text_is_gone(show, site, html, change):
 
 
 @pytest.mark.parametrize(
-    ("html", "sentence", "replacement"),
+    ("html", "heard", "replacement"),
     [
-        ("<p>Ann Lee, <b id=time>12:01</b><p id=message>See you soon.", 2, "See you later."),
-        ("<p id=message>Yes<p>Sent by Ann Lee at <b id=time>12:01</b>", 1, "No"),
-        ("<b>Ann Lee</b> <b id=time>12:01</b> <span id=message>On my way</span>", 1, "Stuck"),
-        ("张三丰 <b id=time>12:01</b> <span id=message>好的</span>", 1, "不行"),
+        ("<p>Ann Lee, <b id=time>12:01</b><p id=message>See you soon.", "See you soon.", "See you later."),
+        ("<p id=message>Yes<p>Sent by Ann Lee at <b id=time>12:01</b>", "Yes", "No"),
+        ("Ann Lee <b id=time>12:01</b> <span id=message>On my way</span>", "Ann Lee 12:01 On my way", "Stuck"),
+        ("张三丰 <b id=time>12:01</b> <span id=message>好的</span>", "张三丰 12:01 好的", "不行"),
     ],
 )
-def test_it_stops_when_a_few_words_are_replaced_beside_their_byline(show, html, sentence, replacement):
+def test_it_stops_when_a_few_words_are_replaced_beside_their_byline(show, site, html, heard, replacement):
     page = show(f"{tag()}<div id=article>{html}</div>")
-    pause_at_sentence(page, sentence)
-    page.evaluate("text => (message.textContent = text, time.textContent = '12:02')", replacement)
-    until(page, "seen.state.at(-1) === 'idle'")
+    read = "async (it, url) => (await import(`${url}/static/element/attributes.js`)).inputOf(it).text"
+    text = page.locator("tts-speak").evaluate(read, site.service.url)
+    with scripted_relay(site, [segment(text, heard), audio(noise(8000, 1))], rate=8000):
+        pause_at_sentence(page, 1)
+        page.evaluate("text => (message.textContent = text, time.textContent = '12:02')", replacement)
+        until(page, "seen.state.at(-1) === 'idle'")
 
 
 @pytest.mark.parametrize(("html", "change"), STAYS.values(), ids=STAYS)
@@ -114,10 +117,11 @@ def test_it_goes_on_when_what_it_does_not_read_changes(show, tab):
 
 
 def test_a_reload_keeps_the_place(show):
-    lines = ["The ferry left at nine.", "It rained all day.", "Nobody minded that.", "We were home by six."]
-    html = f"{tag()}<p id=article>{' '.join(lines)}"
-    pause_at_sentence(show(html), 3)
-    assert listen_to_the_end(show(html))["sentence"] in (lines[1:], lines[2:])
+    story = "The ferry left at nine. It rained all day. Nobody minded. " + "We went on and " * 6 + "came home."
+    html = f"{tag()}<p id=article>{story}"
+    pause_at_sentence(page := show(html), 3)
+    heard, rest = page.evaluate("seen.sentence"), listen_to_the_end(show(html))["sentence"]
+    assert (rest[0] in heard[1:], story.endswith(" ".join(rest))) == (True, True)
 
 
 def test_other_text_clears_an_error(show, site):

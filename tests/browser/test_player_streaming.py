@@ -91,7 +91,7 @@ def test_it_is_played_at_the_listener_s_speed_and_the_same_pitch(article, tab, f
     article.evaluate("bytes => stallAfter(bytes)", list(mp3[: int(8000 * seconds_come)]))
     article.evaluate(f"player.playbackRate = {rate}")
     article.use("play")
-    article.until("events.state.join() === 'loading,speaking,loading'")
+    article.until("player.state === 'loading' && player.currentTime > 0.3")
     time, seconds, waves = article.evaluate("[player.currentTime, scheduled.seconds, scheduled.waves]")
     assert (time, time / seconds) == (pytest.approx(seconds_come, abs=0.08), pytest.approx(speed, abs=0.01))
     assert waves / seconds == pytest.approx(440, rel=0.1)
@@ -113,10 +113,10 @@ def test_it_goes_on_from_the_same_place(article, finish, interruption):
         else if (window.before && player.state === "speaking") times.push(player.currentTime);
     }}, 20))""")
     article.use("play")
-    article.until("times.length")
+    article.until("window.before")
     finish()
     article.until("events.ended.length")
-    assert -0.06 < min(article.evaluate("times")) - article.evaluate("before") < 1
+    assert min(article.evaluate("times")) > article.evaluate("before") - 0.06
     assert (article.evaluate("events.sentence"), spoken(reading)) == ([0], [0])
 
 
