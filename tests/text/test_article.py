@@ -4,7 +4,6 @@ import pytest
 
 from tests.text.reading import assert_heard, heard
 from ticketsvc.errors import Code, Refusal
-from ticketsvc.text import selection
 from ticketsvc.text.script import INPUT_CHARS, PAGE_CHARS, sentences_of
 
 LINKS = '<a href="/a">Ten mills to visit</a> <a href="/b">Five ponds</a>'
@@ -121,7 +120,7 @@ async def test_a_selector_that_cannot_be_meant_is_refused(markup, selectors, mes
 
 
 async def test_selecting_is_stopped_when_it_takes_too_long(monkeypatch):
-    monkeypatch.setattr(selection, "SELECTING_SECONDS", 0.3)
+    monkeypatch.setattr("ticketsvc.text.html.selectors.SELECTING_SECONDS", 0.3)
     with pytest.raises(Refusal, match="simpler selectors") as refusal:
         await texts_of("<div>" * 300_000, select="p", most_spoken=1000)
     assert refusal.value.code == Code.LIMIT_EXCEEDED

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.text.reading import assert_heard
-from ticketsvc.text import notation, tex
+from ticketsvc.text.formulas import notation, tex
 
 TEX = {
     r"2\frac12 + \log_2 n": "2 and 1 over 2 plus log base 2 n",

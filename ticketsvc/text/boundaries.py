@@ -9,8 +9,8 @@ import regex
 import sentencex
 
 from ticketsvc.text.abbreviations import is_abbreviation
+from ticketsvc.text.languages import language_code
 from ticketsvc.text.source import Pattern, Window
-from ticketsvc.text.words import language_code
 
 _CLOSER = r"""[\p{Pe}\p{Pf}]|["'\p{Pi}](?=\s)| [»›](?=\s)"""
 # A place where a sentence might end: a stop with its closing marks and white space, or a line's end.

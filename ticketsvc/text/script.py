@@ -9,10 +9,11 @@ from typing import NamedTuple, Protocol
 import regex
 
 from ticketsvc.errors import Code, Refusal, invalid
-from ticketsvc.text import prose, reasoning
-from ticketsvc.text.html import HtmlReader
-from ticketsvc.text.markdown import MarkdownReader
-from ticketsvc.text.selection import SELECTOR_CHARS, selected
+from ticketsvc.text.html.reader import HtmlReader
+from ticketsvc.text.html.selectors import SELECTOR_CHARS, selected
+from ticketsvc.text.markdown import reasoning
+from ticketsvc.text.markdown.reader import MarkdownReader
+from ticketsvc.text.prose import rule_sets
 from ticketsvc.text.sentences import Sentence, Splitter
 from ticketsvc.text.source import Source, Undecided
 from ticketsvc.text.writer import Writer
@@ -68,7 +69,7 @@ class _PlainReader:
     def step(self) -> None:
         source = self._source
         text = source.unread
-        self._writer.write(text, source.offset, source.offset + len(text), prose.AS_WRITTEN)
+        self._writer.write(text, source.offset, source.offset + len(text), rule_sets.AS_WRITTEN)
         source.at += len(text)
 
     def pause(self) -> None:

@@ -2,8 +2,8 @@
 
 import regex
 
-from ticketsvc.text import pictures, prose
-from ticketsvc.text.rules import BEHIND_CHARS, Rules
+from ticketsvc.text.prose import emojis, rule_sets
+from ticketsvc.text.prose.rules import BEHIND_CHARS, Rules
 from ticketsvc.text.sentences import PARAGRAPH_PAUSE, Splitter
 from ticketsvc.text.source import Pattern, Undecided, Window
 
@@ -18,7 +18,7 @@ class Writer:
         self.outbox = splitter.outbox
         self._splitter = splitter
         self._origins = splitter.origins
-        self._rules = prose.PROSE
+        self._rules = rule_sets.PROSE
         # The end of the draft. The text up to `_at` has been passed on, and is kept for the rules to look back at.
         self._window = Window()
         self._at = 0
@@ -31,7 +31,9 @@ class Writer:
         """The last few characters written in this block."""
         return self._window.text[-BEHIND_CHARS:]
 
-    def write(self, text: str, start: int, end: int, rules: Rules = prose.PROSE, written: str | None = None) -> None:
+    def write(
+        self, text: str, start: int, end: int, rules: Rules = rule_sets.PROSE, written: str | None = None
+    ) -> None:
         """`text` is from that span of the input. `written` is given where a reader sees something else."""
         if not text:
             self._has_left_out = True
@@ -84,7 +86,7 @@ class Writer:
         self._apply(is_final=True)
         text, is_first = self._window.text, not self._splitter.text
         has_spoken = not (is_first or self._is_between_cells)
-        if not has_spoken and (spoken := pictures.value_of(text, self.language, may_be_icon=is_first)):
+        if not has_spoken and (spoken := emojis.value_of(text, self.language, may_be_icon=is_first)):
             self._say(spoken, len(text) - len(text.lstrip()), len(text.rstrip()))
 
     def _apply(self, *, is_final: bool) -> None:

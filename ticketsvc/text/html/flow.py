@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import regex
 
-from ticketsvc.text import marks, prose
-from ticketsvc.text.rules import Rules
+from ticketsvc.text.html import short_elements
+from ticketsvc.text.html.tags import Tag
+from ticketsvc.text.languages import words_in
+from ticketsvc.text.prose import rule_sets
+from ticketsvc.text.prose.rules import Rules
 from ticketsvc.text.sentences import PARAGRAPH_PAUSE
-from ticketsvc.text.tags import Tag
-from ticketsvc.text.words import words_in
 from ticketsvc.text.writer import Writer
 
 _DROP_CAP = regex.compile(r"^\W*\p{Lu}\Z")
@@ -37,7 +38,7 @@ class Run(NamedTuple):
 
 @dataclass
 class _Mark:
-    """An element whose text is gathered until it ends, as marks.py then says how to read it."""
+    """An element whose text is gathered until it ends, as short_elements.py then says how to read it."""
 
     tag: Tag
     depth: int
@@ -63,7 +64,7 @@ class Flow:
             self._write(run)
             return
         self._mark.runs.append(run)
-        if sum(len(run.text) or 1 for run in self._mark.runs) > marks.MOST_CHARS:
+        if sum(len(run.text) or 1 for run in self._mark.runs) > short_elements.MOST_CHARS:
             self._release_mark()
 
     def add_apart(self, run: Run) -> None:
@@ -75,7 +76,7 @@ class Flow:
 
     def add_strike_edge(self, edge: str, offset: int) -> None:
         self._release_mark()
-        self._write(Run(edge, offset, offset, prose.PROSE, written=""))
+        self._write(Run(edge, offset, offset, rule_sets.PROSE, written=""))
 
     def add_task_box(self, *, is_done: bool) -> None:
         """A list with no tick so far is only a list."""
@@ -119,7 +120,7 @@ class Flow:
     def opened(self, tag: Tag, depth: int, *, is_spoken: bool) -> None:
         if self._mark:
             self._mark.inner_tags.add(tag.name)
-        elif is_spoken and marks.is_mark(tag):
+        elif is_spoken and short_elements.is_mark(tag):
             self._mark = _Mark(tag, depth)
 
     def closed(self, depth: int) -> None:
@@ -145,7 +146,7 @@ class Flow:
         # The logarithm of 8 to base 2 is not "log28".
         if self._is_after_box or (self._is_after_small_digit and first.isdigit()):
             return bool(_OPENS_A_WORD.match(first) and _JOINS_A_WORD.search(self._writer.recent))
-        if not (self._is_after_tag and run.rules is prose.PROSE and (first.isupper() or first.isdecimal())):
+        if not (self._is_after_tag and run.rules is rule_sets.PROSE and (first.isupper() or first.isdecimal())):
             return False
         return bool((_BEFORE_A_CAPITAL if first.isupper() else _BEFORE_A_DIGIT).search(self._writer.recent))
 
@@ -157,8 +158,8 @@ class Flow:
 
     def _say_mark(self, mark: _Mark) -> None:
         text, before = "".join(run.text for run in mark.runs).strip(), self._writer.recent
-        digits = None if mark.inner_tags else marks.as_small_digits(before, mark.tag, text)
-        spoken = digits or marks.say(before, mark.tag, text, mark.inner_tags, self._writer.language)
+        digits = None if mark.inner_tags else short_elements.as_small_digits(before, mark.tag, text)
+        spoken = digits or short_elements.say(before, mark.tag, text, mark.inner_tags, self._writer.language)
         if spoken is None:
             self._release_mark()
             return
@@ -166,6 +167,8 @@ class Flow:
         if not (spoken and text):
             self._writer.leave_out(text)
             return
-        self._write(Run(spoken, mark.runs[0].start, mark.runs[-1].end, prose.PROSE if digits else prose.CODE, text))
+        self._write(
+            Run(spoken, mark.runs[0].start, mark.runs[-1].end, rule_sets.PROSE if digits else rule_sets.CODE, text)
+        )
         self._is_after_box = spoken.startswith(" ")
         self._is_after_small_digit = not digits and spoken[-1].isdigit()

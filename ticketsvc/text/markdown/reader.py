@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import regex
 
-from ticketsvc.text import fences, lines, reasoning, verse
-from ticketsvc.text.inline import InlineReader
-from ticketsvc.text.numbering import MarkdownLists
-from ticketsvc.text.page import Page
-from ticketsvc.text.passages import Passage
+from ticketsvc.text.html import verse
+from ticketsvc.text.html.numbering import MarkdownLists
+from ticketsvc.text.html.page import Page
+from ticketsvc.text.markdown import fences, lines, reasoning
+from ticketsvc.text.markdown.inline import InlineReader
+from ticketsvc.text.markdown.passages import Passage
 from ticketsvc.text.sentences import HEADING_PAUSE, PARAGRAPH_PAUSE
 from ticketsvc.text.source import Pattern, Source
 from ticketsvc.text.writer import Writer

@@ -5,10 +5,11 @@ from typing import Any
 import pyromark
 import regex
 
-from ticketsvc.text import emphasis, inline_tags, links, prose
-from ticketsvc.text.page import Page
-from ticketsvc.text.passages import ADDRESS, CITING_ELEMENT, Passage
-from ticketsvc.text.rules import BEHIND_CHARS, Rules
+from ticketsvc.text.html.page import Page
+from ticketsvc.text.markdown import emphasis, inline_tags, links
+from ticketsvc.text.markdown.passages import ADDRESS, CITING_ELEMENT, Passage
+from ticketsvc.text.prose import rule_sets
+from ticketsvc.text.prose.rules import BEHIND_CHARS, Rules
 from ticketsvc.text.writer import Writer
 
 _OPTIONS = pyromark.Options.ENABLE_STRIKETHROUGH
@@ -121,7 +122,7 @@ class _Walk:
             case {"Code": _}:
                 # With the spaces that the parser strips: they part words if the backticks were paired wrongly.
                 marks = end - start - len(self._text[start:end].lstrip("`"))
-                self._say(self._text[start + marks : end - marks], start + marks, end - marks, prose.CODE)
+                self._say(self._text[start + marks : end - marks], start + marks, end - marks, rule_sets.CODE)
             case "SoftBreak" | "HardBreak":
                 self._say(" ", start, end)
             case {"InlineHtml": written}:
@@ -143,7 +144,7 @@ class _Walk:
             case {"End": "Image"} if self._after_index(end).isalnum():
                 self._say(" ", end - 1, end)
 
-    def _say(self, text: str, start: int, end: int, rules: Rules = prose.PROSE) -> None:
+    def _say(self, text: str, start: int, end: int, rules: Rules = rule_sets.PROSE) -> None:
         if start >= max(self._read, self._first):
             written = "" if start < self._image_end else None
             self._page.text(text, self._offset(start), self._offset(end), rules, written)

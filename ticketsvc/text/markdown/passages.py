@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 import regex
 
-from ticketsvc.text import inline_tags, lines, pictures, prose, tex
-from ticketsvc.text.html import ENTITY
+from ticketsvc.text.formulas import tex
+from ticketsvc.text.html.reader import ENTITY
+from ticketsvc.text.markdown import inline_tags, lines
+from ticketsvc.text.prose import emojis, rule_sets
 from ticketsvc.text.source import Pattern, Source, Undecided
 
 _USUAL_CHARS = 100
@@ -128,12 +130,10 @@ class Passage:
             end = at + len("~~")
         elif character == "~" and (struck := source.match(_STRUCK, at)):
             end = at + len("~~")
-            self.strike_edges[self.length] = prose.STRIKE_START
-            self.strike_edges[struck.end() - len("~~") - source.at] = prose.STRIKE_END
+            self.strike_edges[self.length] = rule_sets.STRIKE_START
+            self.strike_edges[struck.end() - len("~~") - source.at] = rule_sets.STRIKE_END
             self._link_end = max(self._link_end, struck.end() - source.at)
-        elif (
-            character == ":" and (code := source.match(_SHORT_CODE, at)) and (emoji := pictures.of_short_code(code[0]))
-        ):
+        elif character == ":" and (code := source.match(_SHORT_CODE, at)) and (emoji := emojis.of_short_code(code[0])):
             end = code.end()
             self.abridgments.append(Abridgment(self.length, end - source.at, emoji))
         elif character == "<" and (mention := source.match(inline_tags.AS_A_WORD, at)):

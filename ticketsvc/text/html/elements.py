@@ -2,7 +2,7 @@
 
 import regex
 
-from ticketsvc.text.tags import Tag
+from ticketsvc.text.html.tags import Tag
 
 VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"}
 CELLS = {"td", "th"}

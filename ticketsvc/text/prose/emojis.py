@@ -5,9 +5,9 @@ A tick before a statement changes nothing, but a cross reverses it. Any emoji ma
 
 import regex
 
-from ticketsvc.text.rules import AND_NEXT, Rule, before, set_apart, word_gap
+from ticketsvc.text.languages import is_english, language_code, words_in
+from ticketsvc.text.prose.rules import AND_NEXT, Rule, before, set_apart, word_gap
 from ticketsvc.text.source import Match, Pattern
-from ticketsvc.text.words import is_english, language_code, words_in
 
 _TICKS = "✅✔☑✓"
 _CROSSES = "❌✖❎🚫⛔🙅✗✘"

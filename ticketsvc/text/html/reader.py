@@ -4,10 +4,11 @@ from html import unescape
 
 import regex
 
-from ticketsvc.text import elements, furniture, tex, verse
-from ticketsvc.text.page import Page
+from ticketsvc.text.formulas import tex
+from ticketsvc.text.html import elements, furniture, verse
+from ticketsvc.text.html.page import Page
+from ticketsvc.text.html.tags import TAG, Tag, parse_tag
 from ticketsvc.text.source import Pattern, Source
-from ticketsvc.text.tags import TAG, Tag, parse_tag
 from ticketsvc.text.writer import Writer
 
 ENTITY = Pattern(r"&#?[a-zA-Z\d]{1,32};?")

@@ -1,4 +1,4 @@
-"""The program that selection.py runs. It imports nothing of ours, so that it starts quickly."""
+"""The program that selectors.py runs. It imports nothing of ours, so that it starts quickly."""
 
 import sys
 

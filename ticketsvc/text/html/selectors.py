@@ -1,7 +1,7 @@
 """Cuts a page down by CSS selectors.
 
 That takes a real parser and its tree. Some pages and some selectors take those hours or gigabytes, and a thread can't
-be stopped, so the work is done by a short-lived process: see selecting.py.
+be stopped, so the work is done by a short-lived process: see selector_process.py.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ SELECTING_SECONDS = 5
 _MOST_WAIT_SECONDS = 4 * SELECTING_SECONDS
 
 # With -P, or this folder's html.py would stand in for Python's.
-_COMMAND = [sys.executable, "-P", str(Path(__file__).with_name("selecting.py"))]
+_COMMAND = [sys.executable, "-P", str(Path(__file__).with_name("selector_process.py"))]
 _WAITERS = ThreadPoolExecutor(2, "selection")
 
 

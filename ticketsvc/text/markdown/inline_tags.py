@@ -2,9 +2,10 @@
 
 import regex
 
-from ticketsvc.text import elements, mathml
+from ticketsvc.text.formulas import mathml
+from ticketsvc.text.html import elements
+from ticketsvc.text.html.tags import Tag, parse_tag
 from ticketsvc.text.source import Pattern
-from ticketsvc.text.tags import Tag, parse_tag
 
 _FORMATTING = {
     "a", "abbr", "b", "big", "br", "cite", "del", "em", "font", "i", "img", "ins", "mark", "q", "s", "small", "source",

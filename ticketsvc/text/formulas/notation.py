@@ -8,7 +8,7 @@ import unicodedata
 
 import regex
 
-from ticketsvc.text.words import is_english
+from ticketsvc.text.languages import is_english
 
 _WORDS = {
     "+": "plus", "-": "minus", "−": "minus", "±": "plus or minus", "∓": "minus or plus", "×": "times", "·": "times",

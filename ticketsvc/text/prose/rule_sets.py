@@ -2,11 +2,11 @@
 
 import unicodedata
 
-from ticketsvc.text import pictures, superscripts
-from ticketsvc.text.citations import is_citation
-from ticketsvc.text.rules import AND_NEXT, Rule, Rules, before, following, set_apart, word_gap
+from ticketsvc.text.languages import is_english, words_in
+from ticketsvc.text.prose import emojis, superscripts
+from ticketsvc.text.prose.citations import is_citation
+from ticketsvc.text.prose.rules import AND_NEXT, Rule, Rules, before, following, set_apart, word_gap
 from ticketsvc.text.source import Match, Pattern
-from ticketsvc.text.words import is_english, words_in
 
 LINE_END = Rule(r"[\r\v\f\x85\u2028\u2029]", Pattern(r"\r\n|[\s\S]"), lambda *_: "\n")
 _CONTROL = r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]"
@@ -125,11 +125,11 @@ STRIKE_EDGE = Rule(_STRIKE, Pattern(rf".{AND_NEXT}"), _strike_edge)
 
 _ALWAYS = (LINE_END, CONTROL, INVISIBLE, IDLE_JOINER)
 AS_WRITTEN = Rules(*_ALWAYS)
-CODE = Rules(*_ALWAYS, pictures.DECORATION, DATA_URL, CORRECTED, STRIKE_EDGE)
+CODE = Rules(*_ALWAYS, emojis.DECORATION, DATA_URL, CORRECTED, STRIKE_EDGE)
 PROSE = Rules(
     TERMINAL_COLOUR,
     *_ALWAYS,
-    *pictures.RULES,
+    *emojis.RULES,
     *(CORRECTED, STRIKE_EDGE, CUSTOM_EMOJI, BOX_DRAWING, STYLED_LETTER, URL, BARE_PATH, DATA_URL),
     *(FRACTION, CENTS, SUPERSCRIPT, CARET, MODEL_TOKEN),
     *(FOOTNOTE_MARK, NAMED_CITATION, EDITORIAL_MARK, FILE_CITATION, NUMBERED_CITATION, CONTENT_REFERENCE),

@@ -2,8 +2,8 @@
 
 import regex
 
-from ticketsvc.text import notation
-from ticketsvc.text.words import is_english
+from ticketsvc.text.formulas import notation
+from ticketsvc.text.languages import is_english
 
 _SUFFIXES = {"st", "nd", "rd", "th", "er", "re", "ère", "ème", "me", "lle", "º", "ª", "®", "™", "©", "°"}
 _LETTER_SUFFIXES = {"e", "o", "a"}

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from ticketsvc.text import notation
-from ticketsvc.text.tags import Tag
+from ticketsvc.text.formulas import notation
+from ticketsvc.text.html.tags import Tag
 
 _ACCENTS = {"^": "hat", "ˆ": "hat", "¯": "bar", "‾": "bar", "ˉ": "bar", "~": "tilde", "˙": "dot", "\u20d7": "vector"}
 

@@ -4,8 +4,8 @@ from string import ascii_lowercase
 
 import regex
 
-from ticketsvc.text import elements
-from ticketsvc.text.tags import Tag
+from ticketsvc.text.html import elements
+from ticketsvc.text.html.tags import Tag
 
 _NUMBER = regex.compile(r"\s*\d{1,3}\s*", regex.ASCII)
 _LETTERED = ("lower-alpha", "upper-alpha", "lower-latin", "upper-latin")

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import regex
 
-from ticketsvc.text import elements
+from ticketsvc.text.html import elements
+from ticketsvc.text.html.tags import Tag
 from ticketsvc.text.sentences import Outbox
 from ticketsvc.text.source import Pattern
-from ticketsvc.text.tags import Tag
 
 
 class _Suspicion(Enum):

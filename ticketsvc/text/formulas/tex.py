@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from ticketsvc.text import notation
+from ticketsvc.text.formulas import notation
 from ticketsvc.text.source import Pattern, Window
 
 FORMULA_CHARS = 2000

@@ -7,13 +7,15 @@ from itertools import islice
 
 import regex
 
-from ticketsvc.text import elements, mathml, notation, pictures, prose, tex
-from ticketsvc.text.flow import Flow, Run
-from ticketsvc.text.furniture import Furniture
-from ticketsvc.text.numbering import Numbering
-from ticketsvc.text.rules import Rules
+from ticketsvc.text.formulas import mathml, notation, tex
+from ticketsvc.text.html import elements
+from ticketsvc.text.html.flow import Flow, Run
+from ticketsvc.text.html.furniture import Furniture
+from ticketsvc.text.html.numbering import Numbering
+from ticketsvc.text.html.tags import Tag
+from ticketsvc.text.prose import emojis, rule_sets
+from ticketsvc.text.prose.rules import Rules
 from ticketsvc.text.sentences import HEADING_PAUSE, PARAGRAPH_PAUSE
-from ticketsvc.text.tags import Tag
 from ticketsvc.text.writer import Writer
 
 # Deeper than this, as in a browser, elements become siblings.
@@ -114,7 +116,7 @@ class Page:
     def is_open(self, name: str) -> bool:
         return self._counts[name] > 0
 
-    def text(self, text: str, start: int, end: int, rules: Rules = prose.PROSE, written: str | None = None) -> None:
+    def text(self, text: str, start: int, end: int, rules: Rules = rule_sets.PROSE, written: str | None = None) -> None:
         self._offset = end
         kind = self._kind
         if kind is _Kind.FORMULA:
@@ -125,7 +127,7 @@ class Page:
                 self._last_half = None
             if self._furniture:
                 self._furniture.text(text, self._counts)
-            self.flow.add(Run(text, start, end, prose.CODE if self._open and self._is_in_code else rules, written))
+            self.flow.add(Run(text, start, end, rule_sets.CODE if self._open and self._is_in_code else rules, written))
         elif self._half and len(self._half.text) < _TWIN_CHARS:
             self._half.text += text
         elif self._is_in_note_mark:
@@ -201,11 +203,11 @@ class Page:
             self.flow.label = numbering.label(tag)
         elif tag.name == "input" and self._counts["li"] and elements.is_task_box(tag):
             self.flow.add_task_box(is_done="checked" in tag.attributes)
-        elif tag.name == "img" and pictures.is_emoji(tag.get("alt")):
+        elif tag.name == "img" and emojis.is_emoji(tag.get("alt")):
             self.text(tag.get("alt"), element.start, self._offset, written="")
         if not self._struck and elements.is_struck(tag):
             self._struck = element
-            self.strike(prose.STRIKE_START, element.start)
+            self.strike(rule_sets.STRIKE_START, element.start)
 
     def _kind_of(self, tag: Tag, start: int) -> _Kind:
         if tag.name == "summary" and self._is_in_collapsed_panel:
@@ -276,7 +278,7 @@ class Page:
     def _end_shown(self, element: _Element) -> None:
         if element is self._struck:
             self._struck = None
-            self.strike(prose.STRIKE_END, self._offset)
+            self.strike(rule_sets.STRIKE_END, self._offset)
         if element.is_cell and self._cell_icon and not self.flow.cell_has_text:
             self.text(self._cell_icon, element.start, self._offset, written="")
         if element.kind is _Kind.PLAIN or element.is_block:
@@ -321,7 +323,7 @@ class Page:
             if seen.casefold() == heard.casefold():
                 self.text(element.text, element.start, self._offset)
             elif any(map(str.isdigit, seen)) and seen in heard:
-                self.flow.add_apart(Run(heard, other.start, self._offset, prose.PROSE, seen))
+                self.flow.add_apart(Run(heard, other.start, self._offset, rule_sets.PROSE, seen))
                 self._last_half = None
 
     def _formula_text(self, run: Run) -> None:
@@ -343,5 +345,5 @@ class Page:
         self._say_formula(notation.say(symbols, self._language), " ".join(symbols.split()), start, end)
 
     def _say_formula(self, spoken: str, written: str, start: int, end: int) -> None:
-        self.flow.add_apart(Run(spoken, start, end, prose.CODE, written))
+        self.flow.add_apart(Run(spoken, start, end, rule_sets.CODE, written))
         self._has_said_formula, self._has_hidden_formula, self._last_half = True, False, None

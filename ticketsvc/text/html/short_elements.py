@@ -2,8 +2,9 @@
 
 import regex
 
-from ticketsvc.text import notation, superscripts
-from ticketsvc.text.tags import Tag
+from ticketsvc.text.formulas import notation
+from ticketsvc.text.html.tags import Tag
+from ticketsvc.text.prose import superscripts
 
 MOST_CHARS = 60
 

@@ -2,8 +2,8 @@
 
 import regex
 
+from ticketsvc.text.html.tags import Tag
 from ticketsvc.text.source import Pattern, Window
-from ticketsvc.text.tags import Tag
 
 _VERSE = regex.compile(r"(?i)\b(?:verse|poem|poetry|lyrics?|stanza)\b")
 _CODE = regex.compile(r"(?i)code|lang|highlight|hljs|brush|pretty|syntax|listing|screen|console|shell|terminal")

@@ -2,7 +2,7 @@
 
 import regex
 
-from ticketsvc.text.citations import is_citation
+from ticketsvc.text.prose.citations import is_citation
 
 _CUES = {
     "sad", "happy", "angry", "calm", "excited", "nervous", "surprised", "soft", "slow", "fast", "loud", "pause",

@@ -1,0 +1,1 @@
+"""TeX and MathML are brought to one line of symbols, which is then said."""

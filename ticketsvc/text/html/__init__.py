@@ -1,0 +1,1 @@
+"""HTML is read as a browser would show it, without the furniture around an article."""

@@ -1,0 +1,1 @@
+"""Markdown is read as models write it, and before its end has arrived."""

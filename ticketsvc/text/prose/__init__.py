@@ -1,0 +1,1 @@
+"""Rules for running text, whatever markup it came in: emoji, citations, addresses and raised text."""
