@@ -1,6 +1,7 @@
-"""The few words that are said for what a text shows without words. The translations are model-made."""
+"""What is known of each language: its abbreviations, and the few words that are said for what a text only shows."""
 
 from functools import lru_cache
+from importlib.resources import files
 from typing import NamedTuple
 
 
@@ -13,6 +14,7 @@ class Words(NamedTuple):
     decimal_point: str = ","
 
 
+# The translations are model-made.
 _WORDS = {
     "en": Words("yes", "no", "crossed out", "Done", "To do", "."),
     "de": Words("ja", "nein", "durchgestrichen", "Erledigt", "Offen"),
@@ -29,6 +31,7 @@ _WORDS = {
 }
 # In any other language the voice gets a sign, for which it may have a word of its own.
 _SIGNS = Words("✓", "✗", "✗", "✓", "☐")
+_ABBREVIATIONS = files(__package__).joinpath("abbreviations.txt").read_text("utf-8").splitlines()
 
 
 @lru_cache(maxsize=256)
@@ -43,3 +46,9 @@ def is_english(language: str | None) -> bool:
 
 def words_in(language: str | None) -> Words:
     return _WORDS.get(language_code(language), _SIGNS)
+
+
+@lru_cache(maxsize=256)
+def abbreviations(group: str) -> set[str]:
+    """Those of a language's code, or of another group in abbreviations.txt."""
+    return {word for line in _ABBREVIATIONS if line.startswith(f"{group} ") for word in line.split()[1:]}

@@ -2,9 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable
 from enum import Enum, auto
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import regex
 
@@ -13,8 +12,8 @@ from ticketsvc.text.html.reader import HtmlReader
 from ticketsvc.text.html.selectors import SELECTOR_CHARS, selected
 from ticketsvc.text.markdown import reasoning
 from ticketsvc.text.markdown.reader import MarkdownReader
-from ticketsvc.text.prose import rule_sets
-from ticketsvc.text.sentences import Sentence, Splitter
+from ticketsvc.text.reader import Reader
+from ticketsvc.text.sentences import Sentence
 from ticketsvc.text.source import Source, Undecided
 from ticketsvc.text.writer import Writer
 
@@ -52,38 +51,7 @@ class _Pause(Enum):
     LONG = auto()
 
 
-class _Reader(Protocol):
-    def step(self) -> None:
-        """Reads a little of the source, which has unread text, or raises Undecided."""
-
-    def pause(self) -> None: ...
-
-    def end(self) -> None: ...
-
-
-class _PlainReader:
-    def __init__(self, source: Source, writer: Writer) -> None:
-        self._source = source
-        self._writer = writer
-
-    def step(self) -> None:
-        source = self._source
-        text = source.unread
-        self._writer.write(text, source.offset, source.offset + len(text), rule_sets.AS_WRITTEN)
-        source.at += len(text)
-
-    def pause(self) -> None:
-        """Nothing is held here."""
-
-    def end(self) -> None:
-        """Nothing is held here."""
-
-
-_READERS: dict[str, Callable[[Source, Writer], _Reader]] = {
-    "plain": _PlainReader,
-    "markdown": MarkdownReader,
-    "html": HtmlReader,
-}
+_READERS = {"plain": Reader, "markdown": MarkdownReader, "html": HtmlReader}
 MARKUPS = tuple(_READERS)
 
 
@@ -107,12 +75,11 @@ class Script:
             raise invalid(f"markup must be one of: {', '.join(MARKUPS)}.")
         self.is_finished = False
         self._source = Source()
-        self._splitter = Splitter(language)
-        self._writer = Writer(self._splitter, language)
+        self._writer = Writer(language)
         self._reader = _READERS[markup](self._source, self._writer)
         self._limits = limits
         self._is_whole = is_whole
-        self._may_open_in_reasoning = is_whole and markup == "markdown"
+        self._may_open_in_reasoning = markup == "markdown" and not opens_in_reasoning
         self._is_in_reasoning = opens_in_reasoning
         self._whole: list[str] = []
         self._length = self._marks = 0
@@ -143,6 +110,10 @@ class Script:
 
     def end(self) -> None:
         self._has_ended = True
+        if self._whole:
+            text, self._whole = "".join(self._whole), []
+            self._source.base = reasoning.unopened_end(text) if self._may_open_in_reasoning else 0
+            self._source.add(text[self._source.base :])
 
     def read(self) -> list[Sentence]:
         """Works for about two milliseconds at most, and returns the sentences that this completed."""
@@ -151,13 +122,11 @@ class Script:
             self._step()
             if time.perf_counter() > deadline:
                 break
-        return self._splitter.outbox.take()
+        return self._writer.outbox.take()
 
     def _step(self) -> None:
         source = self._source
-        if self._whole:
-            self._load_whole()
-        elif not self._is_stuck:
+        if not self._is_stuck:
             self._is_stuck = not self._advance()
         elif source.has_more(eagerly=True):
             source.load()
@@ -169,14 +138,7 @@ class Script:
             source.is_final, self._is_stuck = True, False
         else:
             self._reader.end()
-            self._writer.end()
             self.is_finished = True
-
-    def _load_whole(self) -> None:
-        text, self._whole = "".join(self._whole), []
-        if self._may_open_in_reasoning and not self._is_in_reasoning:
-            self._source.base = reasoning.unopened_end(text)
-        self._source.add(text[self._source.base :])
 
     def _advance(self) -> bool:
         if self._source.is_read:

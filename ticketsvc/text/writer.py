@@ -2,7 +2,8 @@
 
 import regex
 
-from ticketsvc.text.prose import emojis, rule_sets
+from ticketsvc.text.prose import emojis
+from ticketsvc.text.prose.rule_sets import PROSE
 from ticketsvc.text.prose.rules import BEHIND_CHARS, Rules
 from ticketsvc.text.sentences import PARAGRAPH_PAUSE, Splitter
 from ticketsvc.text.source import Pattern, Undecided, Window
@@ -13,12 +14,12 @@ _STOPPED = regex.compile(r"\p{STerm}\s*\Z")
 
 
 class Writer:
-    def __init__(self, splitter: Splitter, language: str | None) -> None:
+    def __init__(self, language: str | None) -> None:
         self.language = language
-        self.outbox = splitter.outbox
-        self._splitter = splitter
-        self._origins = splitter.origins
-        self._rules = rule_sets.PROSE
+        self._splitter = Splitter(language)
+        self.outbox = self._splitter.outbox
+        self._origins = self._splitter.origins
+        self._rules = PROSE
         # The end of the draft. The text up to `_at` has been passed on, and is kept for the rules to look back at.
         self._window = Window()
         self._at = 0
@@ -31,9 +32,7 @@ class Writer:
         """The last few characters written in this block."""
         return self._window.text[-BEHIND_CHARS:]
 
-    def write(
-        self, text: str, start: int, end: int, rules: Rules = rule_sets.PROSE, written: str | None = None
-    ) -> None:
+    def write(self, text: str, start: int, end: int, rules: Rules = PROSE, written: str | None = None) -> None:
         """`text` is from that span of the input. `written` is given where a reader sees something else."""
         if not text:
             self._has_left_out = True

@@ -30,6 +30,7 @@ _SIMPLE = regex.compile(r"(?:[-−] ?)?(?:\d+(?:\.\d+)?|\p{L}+|\S)")
 _WORD = r"\p{Latin}+(?:['-]\p{Latin}{2,}|'[st]\b)*(?:(?<=\p{L}{2})!)?|[\p{Cyrillic}\p{Lo}][\p{Cyrillic}\p{Lo}\p{M}]*"
 _MIXED_NUMBER = regex.compile(r"(?<![\^_/.\d])\d+ +(?=\d/\d)")
 _TOKEN = regex.compile(rf"\^[23](?![\d\p{{L}}]|\.\d)|{_WORD}|\p{{Sc}}?\d+(?:[.,:]\d+)*|\S")
+_OPERATOR = regex.compile(r"[←-⋿⟰-⟿]")
 _RAISING = str.maketrans("0123456789+-−–n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻ⁿ", " ")
 _RAISABLE_POWER = regex.compile(r" *\^(?|((?:[-−] ?)?(?:\d++|n\b)|[-−+])(?![.,]\d)|\(([-−+\dn ]+)\))")
 _LOOSE_SPACE = regex.compile(r" (?=[,.;:)\]])|(?<=[(\[]) ")
@@ -102,5 +103,7 @@ def _word(token: str) -> str:
     if unicodedata.category(token) == "Cf":
         return ""
     letter = unicodedata.normalize("NFKC", token)
-    name = unicodedata.name(letter[0], "")
-    return name.split()[-1].lower().replace("lamda", "lambda") if name.startswith("GREEK") else letter
+    name = unicodedata.name(letter[0], "").lower()
+    if name.startswith("greek"):
+        return name.split()[-1].replace("lamda", "lambda")
+    return name.removesuffix(" operator") if _OPERATOR.match(letter) else letter

@@ -1,13 +1,12 @@
 """TeX: where a formula stands in text, and its notation."""
 
-import unicodedata
 from collections import deque
-from typing import NamedTuple
+from html.entities import html5
 
 import regex
 
 from ticketsvc.text.formulas import notation
-from ticketsvc.text.source import Pattern, Window
+from ticketsvc.text.source import Match, Pattern, Window
 
 FORMULA_CHARS = 2000
 _MOST_DEPTH = 20
@@ -35,20 +34,16 @@ _SIGN_OF_PROSE = regex.compile(r"\p{L}{2} \p{L}{2}|\b(?:or|and|to|for|vs|ou|und|
 _PADDED_FORMULA = regex.compile(r" (?:[a-zA-Z]\(\w+\)|\(?\w{1,3}\)?(?: ?[-+*/<>] ?\(?\w{1,3}\)?)+) ")
 _TOKEN = regex.compile(r"\\(?:[a-zA-Z]+|.)|\s+|.", regex.DOTALL)
 
+# HTML took the names of most of its entities from TeX. These are the commands that it lacks, or reads otherwise.
 _SYMBOLS = {
-    "times": "×", "cdot": "·", "ast": "*", "div": "÷", "pm": "±", "mp": "∓", "ne": "≠", "neq": "≠", "approx": "≈",
-    "sim": "∼", "simeq": "≈", "equiv": "≡", "propto": "∝", "lt": "<", "gt": ">", "le": "≤", "leq": "≤",
-    "leqslant": "≤", "ge": "≥", "geq": "≥", "geqslant": "≥", "ll": "≪", "gg": "≫", "infty": "∞", "sum": "∑",
-    "prod": "∏", "int": "∫", "iint": "∫∫", "oint": "∮", "partial": "∂", "nabla": "∇", "to": "→", "rightarrow": "→",
-    "longrightarrow": "→", "mapsto": "→", "leftarrow": "←", "gets": "←", "Rightarrow": "⇒", "implies": "⇒",
-    "Longrightarrow": "⇒", "iff": "⇔", "Leftrightarrow": "⇔", "in": "∈", "notin": "∉", "subset": "⊂",
-    "subseteq": "⊆", "cup": "∪", "cap": "∩", "emptyset": "∅", "varnothing": "∅", "forall": "∀", "exists": "∃",
-    "neg": "¬", "land": "∧", "wedge": "∧", "lor": "∨", "vee": "∨", "circ": "∘", "degree": "°", "prime": "′",
-    "angle": "∠", "triangle": "△", "perp": "⊥", "parallel": "∥", "therefore": "∴", "dots": "…", "ldots": "…",
-    "cdots": "…", "vdots": "…", "ddots": "…", "hbar": "ℏ", "ell": "l", "mid": "∣", "vert": "|", "lvert": "|",
-    "rvert": "|", "Vert": "|", "lVert": "|", "rVert": "|", "langle": "(", "rangle": ")", "{": "(", "}": ")",
-    "lbrace": "(", "rbrace": ")", "lfloor": " floor(", "rfloor": ")", "lceil": " ceiling(", "rceil": ")",
-    "\\": "; ", "colon": ":", "lim": " limit", "bmod": " mod ", "pmod": " mod ", "$": "$", "_": " ",
+    "cdot": "·", "neq": "≠", "simeq": "≈", "leqslant": "≤", "geqslant": "≥", "infty": "∞", "iint": "∫∫",
+    "partial": "∂", "to": "→", "longrightarrow": "→", "mapsto": "→", "gets": "←", "implies": "⇒",
+    "Longrightarrow": "⇒", "exists": "∃", "neg": "¬", "land": "∧", "lor": "∨", "circ": "∘", "degree": "°",
+    "triangle": "△", "dots": "…", "ldots": "…", "cdots": "…", "vdots": "…", "ddots": "…", "ell": "l", "top": "T",
+    "lvert": "|", "rvert": "|", "Vert": "|", "lVert": "|", "rVert": "|", "langle": "(", "rangle": ")", "{": "(",
+    "}": ")", "lbrace": "(", "rbrace": ")", "lfloor": " floor(", "rfloor": ")", "lceil": " ceiling(", "rceil": ")",
+    "\\": "; ", "lim": " limit", "bmod": " mod ", "pmod": " mod ", "$": "$", "_": " ", "varnothing": "∅", "bullet": "·",
+    **{name: f" {name} " for name in ("sup", "Pr", "aleph", "bot", "lg", "deg", "Re", "Im", "star", "square")},
 }  # fmt: skip
 _LAYOUT = {
     *",;:! \n", "quad", "qquad", "displaystyle", "textstyle", "scriptstyle", "limits", "nolimits", "nonumber", "notag",
@@ -57,24 +52,12 @@ _LAYOUT = {
 }  # fmt: skip
 _FONTS = ("math", "text", "operatorname", "mbox")
 _WITH_UNSPOKEN_ARGUMENT = {"end", "label", "tag", "color", "textcolor", "hspace", "vspace", "phantom", "vphantom"}
-_ACCENTS = {
-    "vec": "vector",
-    "hat": "hat",
-    "widehat": "hat",
-    "bar": "bar",
-    "overline": "bar",
-    "tilde": "tilde",
-    "dot": "dot",
-}
+_ACCENTS = {"hat", "widehat", "bar", "overline", "tilde", "dot", "vec"}
+_ACCENT_WORDS = {"widehat": "hat", "overline": "bar", "vec": "vector"}
 
 
-class Formula(NamedTuple):
-    end: int
-    tex: str
-
-
-def formula_at(window: Window, at: int) -> Formula | None:
-    """The formula that opens at a dollar sign or a backslash, unless that is a price or an escaped bracket."""
+def formula_at(window: Window, at: int) -> Match | None:
+    """The formula, with its group `tex`, that opens at a $ or a backslash, unless that is a price or an escape."""
     if window.text[at] == "$":
         match = window.match(_DOLLARS, at) or window.match(_SCRIPT, at) or window.match(_DOLLAR, at)
         is_formula = match and (_SIGN_OF_TEX.search(match["tex"]) or _is_bare_formula(match[0], match["tex"]))
@@ -84,7 +67,7 @@ def formula_at(window: Window, at: int) -> Formula | None:
         is_formula = match = (
             window.match(_PARENTHESES, at) or window.match(_ENVIRONMENT, at) or window.match(_LONE_COMMAND, at)
         )
-    return Formula(match.end(), match["tex"]) if match and is_formula else None
+    return match if is_formula else None
 
 
 def _is_bare_formula(written: str, tex: str) -> bool:
@@ -142,7 +125,7 @@ class _Parser:
         if name in _ACCENTS:
             base = self._argument(depth)
             gap = "" if base.isdigit() else " "  # the repeating digits of 0.\overline{3} belong to its number
-            return f"{gap}{base} {_ACCENTS[name]} "
+            return f"{gap}{base} {_ACCENT_WORDS.get(name, name)} "
         if name == "begin":
             if self._argument(depth) == "array":
                 self._argument(depth)
@@ -153,13 +136,5 @@ class _Parser:
         elif name.startswith(_FONTS):
             return f" {self._argument(depth)} "
         elif name not in _LAYOUT:
-            return _SYMBOLS.get(name) or _greek(name) or f" {name} "
+            return _SYMBOLS.get(name) or html5.get(f"{name.removeprefix('var')};") or f" {name} "
         return " "
-
-
-def _greek(name: str) -> str | None:
-    size = "CAPITAL" if name.istitle() else "SMALL"
-    try:
-        return unicodedata.lookup(f"GREEK {size} LETTER {name.removeprefix('var').upper().replace('MBD', 'MD')}")
-    except KeyError:
-        return None

@@ -28,14 +28,7 @@ _SCREEN_READER_CLASSES = {
     "show-for-sr", "a11y-hidden", "assistive-text", "element-invisible", "offscreen", "is-sr-only",
     "skip-link", "skip-to-content", "skip-nav", "mw-jump-link",
 }  # fmt: skip
-_NOTE_CLASSES = {
-    "footnote-ref",
-    "footnote-reference",
-    "footnote-backref",
-    "footnote-back",
-    "mw-cite-backlink",
-    "mw-editsection",
-}
+_NOTE_CLASS = regex.compile(r"footnote-(?:ref|reference|backref|back)|mw-cite-backlink|mw-editsection")
 _NOTE_ROLES = {"doc-noteref", "doc-backlink", "doc-pagebreak"}
 _ICON_FONTS = ("fa-", "bi-", "icon-", "lucide-")
 _ICON_MEANINGS = {
@@ -63,15 +56,6 @@ IMPLIED_ENDS = {
 }
 
 
-def style_of(tag: Tag) -> dict[str, str]:
-    declarations = (declaration.partition(":") for declaration in tag.get("style").lower().split(";"))
-    return {name.strip(): value.replace("!important", "").strip() for name, _, value in declarations}
-
-
-def _display_of(tag: Tag) -> str:
-    return style_of(tag).get("display", "") if "style" in tag.attributes else ""
-
-
 def is_not_text(tag: Tag) -> bool:
     """Code listings, controls, and what a browser shows only in place of something else."""
     is_template = tag.name == "template" and not ({"shadowrootmode", "shadowroot"} & tag.attributes.keys())
@@ -87,18 +71,9 @@ def _is_control(tag: Tag) -> bool:
     )
 
 
-def is_marked_hidden(tag: Tag) -> bool:
-    is_closed = (tag.name == "dialog" and "open" not in tag.attributes) or "popover" in tag.attributes
-    return is_closed or "hidden" in tag.attributes
-
-
-def is_skipped(tag: Tag) -> bool:
-    return SKIP in tag.attributes
-
-
 def is_asked_for(tag: Tag) -> bool:
     """It is read, whatever it looks like."""
-    return "data-tts-read" in tag.attributes and not is_skipped(tag)
+    return "data-tts-read" in tag.attributes and SKIP not in tag.attributes
 
 
 def is_struck(tag: Tag) -> bool:
@@ -106,7 +81,7 @@ def is_struck(tag: Tag) -> bool:
 
 
 def keeps_lines(tag: Tag) -> bool:
-    return tag.name == "pre" or ("style" in tag.attributes and style_of(tag).get("white-space", "").startswith("pre"))
+    return tag.name == "pre" or tag.style.get("white-space", "").startswith("pre")
 
 
 def is_task_box(tag: Tag) -> bool:
@@ -124,22 +99,16 @@ def emoji_of_label(label: str) -> str:
     return _ICON_MEANINGS.get(label.strip().lower(), "")
 
 
-def is_layout_table(tag: Tag) -> bool:
-    return tag.name == "table" and tag.get("role") in ("presentation", "none")
+def is_for_layout(table: Tag) -> bool:
+    return table.get("role") in ("presentation", "none")
 
 
-def is_styled_away(tag: Tag) -> bool:
-    if "style" not in tag.attributes:
-        return False
-    style = style_of(tag)
+def _is_styled_away(style: dict[str, str]) -> bool:
     is_undrawn = style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse")
     return is_undrawn or _is_cropped_to(_NO_LENGTH, style)
 
 
-def is_styled_for_screen_readers(tag: Tag) -> bool:
-    if "style" not in tag.attributes:
-        return False
-    style = style_of(tag)
+def _is_styled_for_screen_readers(style: dict[str, str]) -> bool:
     is_far_off = any(_FAR_OFF.fullmatch(style.get(name, "")) for name in ("left", "top", "text-indent"))
     is_clipped = any(_CLIPPED_AWAY.fullmatch(style.get(name, "")) for name in ("clip", "clip-path"))
     return is_far_off or is_clipped or _is_cropped_to(("1px",), style)
@@ -154,7 +123,7 @@ def is_note_mark(tag: Tag) -> bool:
     is_reference = tag.name == "sup" and "reference" in tag.classes
     roles = {tag.get("role"), f"doc-{tag.get('epub:type')}"}
     is_named = not _NOTE_ROLES.isdisjoint(roles) or "data-footnote-ref" in tag.attributes
-    return is_reference or is_named or not _NOTE_CLASSES.isdisjoint(tag.classes)
+    return is_reference or is_named or any(map(_NOTE_CLASS.fullmatch, tag.classes))
 
 
 def is_collapsed(tag: Tag) -> bool:
@@ -163,11 +132,13 @@ def is_collapsed(tag: Tag) -> bool:
 
 
 def is_hidden(tag: Tag) -> bool:
-    return (is_marked_hidden(tag) or is_styled_away(tag)) and not is_asked_for(tag)
+    is_closed = (tag.name == "dialog" and "open" not in tag.attributes) or "popover" in tag.attributes
+    is_styled_away = "style" in tag.attributes and _is_styled_away(tag.style)
+    return (is_closed or is_styled_away or "hidden" in tag.attributes) and not is_asked_for(tag)
 
 
 def is_unspoken(tag: Tag) -> bool:
-    return is_not_text(tag) or is_collapsed(tag) or is_hidden(tag) or is_skipped(tag) or is_note_mark(tag)
+    return is_not_text(tag) or is_collapsed(tag) or is_hidden(tag) or SKIP in tag.attributes or is_note_mark(tag)
 
 
 def is_for_eyes_only(tag: Tag) -> bool:
@@ -176,15 +147,14 @@ def is_for_eyes_only(tag: Tag) -> bool:
 
 def is_for_one_audience(tag: Tag) -> bool:
     """For the eye only, or for screen readers only."""
-    return (
-        is_for_eyes_only(tag) or is_styled_for_screen_readers(tag) or not _SCREEN_READER_CLASSES.isdisjoint(tag.classes)
-    )
+    is_styled_so = "style" in tag.attributes and _is_styled_for_screen_readers(tag.style)
+    return is_styled_so or is_for_eyes_only(tag) or not _SCREEN_READER_CLASSES.isdisjoint(tag.classes)
 
 
 def is_block(tag: Tag) -> bool:
-    display = _display_of(tag)
+    display = tag.style.get("display", "")
     if display in ("block", "flex", "grid", "list-item", "table", "table-row"):
-        return not is_floated(tag) or tag.name in BLOCKS
+        return not _is_floated(tag) or tag.name in BLOCKS
     return tag.name in BLOCKS and not display.startswith("inline")
 
 
@@ -192,15 +162,16 @@ def is_heading(tag: Tag) -> bool:
     return tag.name in HEADINGS or tag.get("role") == "heading"
 
 
-def is_floated(tag: Tag) -> bool:
+def _is_floated(tag: Tag) -> bool:
     """As a drop cap is, which belongs to the word after it."""
-    return style_of(tag).get("float", "none") != "none"
+    return tag.style.get("float", "none") != "none"
 
 
 def is_inline_block(tag: Tag) -> bool:
     """Or something else that is no part of the word beside it, such as a picture or its credit."""
     is_named_so = "class" in tag.attributes and _SET_APART.search(tag.attributes["class"])
-    return tag.name == "img" or bool(is_named_so) or _display_of(tag).startswith(("inline-", "table-cell"))
+    is_styled_so = tag.style.get("display", "").startswith(("inline-", "table-cell"))
+    return bool(tag.name == "img" or is_named_so or is_styled_so) and not _is_floated(tag)
 
 
 def formula_label(tag: Tag) -> str:

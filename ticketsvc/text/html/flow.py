@@ -8,7 +8,7 @@ import regex
 from ticketsvc.text.html import short_elements
 from ticketsvc.text.html.tags import Tag
 from ticketsvc.text.languages import words_in
-from ticketsvc.text.prose import rule_sets
+from ticketsvc.text.prose.rule_sets import CODE, PROSE
 from ticketsvc.text.prose.rules import Rules
 from ticketsvc.text.sentences import PARAGRAPH_PAUSE
 from ticketsvc.text.writer import Writer
@@ -76,7 +76,7 @@ class Flow:
 
     def add_strike_edge(self, edge: str, offset: int) -> None:
         self._release_mark()
-        self._write(Run(edge, offset, offset, rule_sets.PROSE, written=""))
+        self._write(Run(edge, offset, offset, PROSE, written=""))
 
     def add_task_box(self, *, is_done: bool) -> None:
         """A list with no tick so far is only a list."""
@@ -146,7 +146,7 @@ class Flow:
         # The logarithm of 8 to base 2 is not "log28".
         if self._is_after_box or (self._is_after_small_digit and first.isdigit()):
             return bool(_OPENS_A_WORD.match(first) and _JOINS_A_WORD.search(self._writer.recent))
-        if not (self._is_after_tag and run.rules is rule_sets.PROSE and (first.isupper() or first.isdecimal())):
+        if not (self._is_after_tag and run.rules is PROSE and (first.isupper() or first.isdecimal())):
             return False
         return bool((_BEFORE_A_CAPITAL if first.isupper() else _BEFORE_A_DIGIT).search(self._writer.recent))
 
@@ -167,8 +167,6 @@ class Flow:
         if not (spoken and text):
             self._writer.leave_out(text)
             return
-        self._write(
-            Run(spoken, mark.runs[0].start, mark.runs[-1].end, rule_sets.PROSE if digits else rule_sets.CODE, text)
-        )
+        self._write(Run(spoken, mark.runs[0].start, mark.runs[-1].end, PROSE if digits else CODE, text))
         self._is_after_box = spoken.startswith(" ")
         self._is_after_small_digit = not digits and spoken[-1].isdigit()

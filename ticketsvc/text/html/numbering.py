@@ -4,37 +4,17 @@ from string import ascii_lowercase
 
 import regex
 
-from ticketsvc.text.html import elements
 from ticketsvc.text.html.tags import Tag
 
 _NUMBER = regex.compile(r"\s*\d{1,3}\s*", regex.ASCII)
 _LETTERED = ("lower-alpha", "upper-alpha", "lower-latin", "upper-latin")
 
 
-class MarkdownLists:
-    """Items that are all written "1." are shown as 1, 2 and 3."""
-
-    def __init__(self) -> None:
-        # By its indentation, each open list's last number as it is written, and as it is shown.
-        self._last: dict[int, tuple[str, int]] = {}
-
-    def shown(self, written: str, indent: int) -> str:
-        last_written, last_shown = self._last.get(indent, ("", 0))
-        is_repeated = written == last_written and written[:-1] == "1"
-        self.end_from(indent)
-        self._last[indent] = written, last_shown + 1 if is_repeated else 1
-        return f"{last_shown + 1}{written[-1]}" if is_repeated else written
-
-    def end_from(self, indent: int) -> None:
-        if self._last:
-            self._last = {outer: last for outer, last in self._last.items() if outer < indent}
-
-
 class Numbering:
     """Of an <ol>."""
 
     def __init__(self, list_tag: Tag) -> None:
-        style = elements.style_of(list_tag)
+        style = list_tag.style
         marker = style.get("list-style-type") or style.get("list-style", "")
         self._is_lettered = list_tag.get("type") in ("a", "A") or marker in _LETTERED
         self._is_drawn = "none" not in marker

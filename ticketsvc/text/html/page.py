@@ -13,7 +13,8 @@ from ticketsvc.text.html.flow import Flow, Run
 from ticketsvc.text.html.furniture import Furniture
 from ticketsvc.text.html.numbering import Numbering
 from ticketsvc.text.html.tags import Tag
-from ticketsvc.text.prose import emojis, rule_sets
+from ticketsvc.text.prose import emojis
+from ticketsvc.text.prose.rule_sets import CODE, PROSE, STRIKE_END, STRIKE_START
 from ticketsvc.text.prose.rules import Rules
 from ticketsvc.text.sentences import HEADING_PAUSE, PARAGRAPH_PAUSE
 from ticketsvc.text.writer import Writer
@@ -56,14 +57,14 @@ class Page:
     """Takes the tags and text of HTML, or of the HTML within Markdown, each with its offsets in the input."""
 
     def __init__(self, writer: Writer, furniture: Furniture | None = None) -> None:
+        self.writer = writer
         self.flow = Flow(writer)
-        self._language = writer.language
         self._furniture = furniture
         self._open: list[_Element] = []
         self._counts = defaultdict[str, int](int)
         # The open element that may have a twin, and the last such one.
-        self._half: _Element | None = None
-        self._last_half: _Element | None = None
+        self._twin: _Element | None = None
+        self._last_twin: _Element | None = None
         self._struck: _Element | None = None
         self._is_in_note_mark = False
         # What an icon in this cell means, in case the cell has no text.
@@ -92,7 +93,7 @@ class Page:
 
     @property
     def _is_in_screen_reader_text(self) -> bool:
-        return self._half is not None and not elements.is_for_eyes_only(self._half.tag)
+        return self._twin is not None and not elements.is_for_eyes_only(self._twin.tag)
 
     @property
     def _is_in_collapsed_panel(self) -> bool:
@@ -102,7 +103,7 @@ class Page:
     @property
     def _is_in_layout_table(self) -> bool:
         tables = (element.tag for element in self._open[:-4:-1] if element.tag.name == "table")
-        return any(map(elements.is_layout_table, islice(tables, 1)))
+        return any(map(elements.is_for_layout, islice(tables, 1)))
 
     @property
     def _is_directly_in_cell(self) -> bool:
@@ -116,7 +117,7 @@ class Page:
     def is_open(self, name: str) -> bool:
         return self._counts[name] > 0
 
-    def text(self, text: str, start: int, end: int, rules: Rules = rule_sets.PROSE, written: str | None = None) -> None:
+    def text(self, text: str, start: int, end: int, rules: Rules = PROSE, written: str | None = None) -> None:
         self._offset = end
         kind = self._kind
         if kind is _Kind.FORMULA:
@@ -124,19 +125,14 @@ class Page:
         elif kind is _Kind.PLAIN:
             if text.strip():
                 self._has_said_formula = self._has_hidden_formula = False
-                self._last_half = None
+                self._last_twin = None
             if self._furniture:
                 self._furniture.text(text, self._counts)
-            self.flow.add(Run(text, start, end, rule_sets.CODE if self._open and self._is_in_code else rules, written))
-        elif self._half and len(self._half.text) < _TWIN_CHARS:
-            self._half.text += text
+            self.flow.add(Run(text, start, end, CODE if self._open and self._is_in_code else rules, written))
+        elif self._twin and len(self._twin.text) < _TWIN_CHARS:
+            self._twin.text += text
         elif self._is_in_note_mark:
             self.flow.leave_out(text)
-
-    def strike(self, edge: str, offset: int) -> None:
-        """Struck text begins or ends."""
-        if self._kind is _Kind.PLAIN:
-            self.flow.add_strike_edge(edge, offset)
 
     def formula(self, source: str, start: int, end: int) -> None:
         self._say_notation(tex.to_notation(source), start, end)
@@ -191,7 +187,7 @@ class Page:
         if element.kind is _Kind.PLAIN:
             self._begin_spoken(element)
         elif element.kind is _Kind.UNSPOKEN and elements.is_for_one_audience(tag):
-            self._half = element
+            self._twin = element
         else:
             self._is_in_note_mark = elements.is_note_mark(tag)
 
@@ -207,7 +203,7 @@ class Page:
             self.text(tag.get("alt"), element.start, self._offset, written="")
         if not self._struck and elements.is_struck(tag):
             self._struck = element
-            self.strike(rule_sets.STRIKE_START, element.start)
+            self.flow.add_strike_edge(STRIKE_START, element.start)
 
     def _kind_of(self, tag: Tag, start: int) -> _Kind:
         if tag.name == "summary" and self._is_in_collapsed_panel:
@@ -262,8 +258,8 @@ class Page:
         element = self._open.pop()
         self._counts[element.tag.name] -= 1
         self.flow.closed(len(self._open))
-        if element is self._half:
-            self._half = None
+        if element is self._twin:
+            self._twin = None
             self._say_twins(element)
         elif element.kind is _Kind.FORMULA:
             symbols = mathml.to_notation(element.tag, element.take_children())
@@ -278,7 +274,7 @@ class Page:
     def _end_shown(self, element: _Element) -> None:
         if element is self._struck:
             self._struck = None
-            self.strike(rule_sets.STRIKE_END, self._offset)
+            self.flow.add_strike_edge(STRIKE_END, self._offset)
         if element.is_cell and self._cell_icon and not self.flow.cell_has_text:
             self.text(self._cell_icon, element.start, self._offset, written="")
         if element.kind is _Kind.PLAIN or element.is_block:
@@ -306,7 +302,7 @@ class Page:
                 self.flow.end_line_in_cell()
             else:
                 self.text("\n", element.start, element.start)
-        elif elements.is_inline_block(tag) and not elements.is_floated(tag):
+        elif elements.is_inline_block(tag):
             self.flow.pass_box_edge(opens=opens)
         elif tag.name not in elements.WITHIN_WORDS:
             self.flow.pass_tag()
@@ -314,7 +310,7 @@ class Page:
     def _say_twins(self, element: _Element) -> None:
         """Text that is given once for the eye and once for screen readers is on the page, though each is unspoken."""
         element.text = " ".join(element.text.split())
-        other, self._last_half = self._last_half, element
+        other, self._last_twin = self._last_twin, element
         is_for_eyes = elements.is_for_eyes_only(element.tag)
         self._cell_icon = elements.emoji_of_label(element.text) or self._cell_icon
         if other and elements.is_for_eyes_only(other.tag) != is_for_eyes and len(element.text) < _TWIN_CHARS:
@@ -323,8 +319,8 @@ class Page:
             if seen.casefold() == heard.casefold():
                 self.text(element.text, element.start, self._offset)
             elif any(map(str.isdigit, seen)) and seen in heard:
-                self.flow.add_apart(Run(heard, other.start, self._offset, rule_sets.PROSE, seen))
-                self._last_half = None
+                self.flow.add_apart(Run(heard, other.start, self._offset, PROSE, seen))
+                self._last_twin = None
 
     def _formula_text(self, run: Run) -> None:
         room = self._formula_room
@@ -342,8 +338,8 @@ class Page:
             self._say_formula(label, "", start, self._offset)
 
     def _say_notation(self, symbols: str, start: int, end: int) -> None:
-        self._say_formula(notation.say(symbols, self._language), " ".join(symbols.split()), start, end)
+        self._say_formula(notation.say(symbols, self.writer.language), " ".join(symbols.split()), start, end)
 
     def _say_formula(self, spoken: str, written: str, start: int, end: int) -> None:
-        self.flow.add_apart(Run(spoken, start, end, rule_sets.CODE, written))
-        self._has_said_formula, self._has_hidden_formula, self._last_half = True, False, None
+        self.flow.add_apart(Run(spoken, start, end, CODE, written))
+        self._has_said_formula, self._has_hidden_formula, self._last_twin = True, False, None

@@ -8,6 +8,7 @@ from ticketsvc.text.formulas import tex
 from ticketsvc.text.html import elements, furniture, verse
 from ticketsvc.text.html.page import Page
 from ticketsvc.text.html.tags import TAG, Tag, parse_tag
+from ticketsvc.text.reader import Reader
 from ticketsvc.text.source import Pattern, Source
 from ticketsvc.text.writer import Writer
 
@@ -24,9 +25,9 @@ _HAS_TAG = regex.compile(r"</|<[a-z]+[ >]")
 _WHITE_SPACE = str.maketrans("\t\n\f\r", "    ")
 
 
-class HtmlReader:
+class HtmlReader(Reader):
     def __init__(self, source: Source, writer: Writer) -> None:
-        self._source = source
+        super().__init__(source, writer)
         self._page = Page(writer, furniture.Furniture(writer.outbox))
         self._skipping_to: Pattern | None = None
 
@@ -43,11 +44,9 @@ class HtmlReader:
             source.at += 1
             self._page.text(source.text[source.at - 1], start, source.offset)
 
-    def pause(self) -> None:
-        """Nothing that is decided is held here."""
-
     def end(self) -> None:
         self._page.end()
+        super().end()
 
     def _with_spaces(self, text: str) -> str:
         return text if self._page.keeps_lines else text.translate(_WHITE_SPACE)
@@ -55,13 +54,11 @@ class HtmlReader:
     def _markup(self) -> bool:
         source = self._source
         start = source.offset
-        match = source.match(_TAG, source.at)
-        tag = match and parse_tag(match[0])
-        if not match or not tag:
+        if not (match := source.match(_TAG, source.at)):
             if source.take(_COMMENT):
                 self._skipping_to = _COMMENT_END
-                return True
-            return bool(source.take(_DECLARATION))
+            return bool(self._skipping_to or source.take(_DECLARATION))
+        tag = parse_tag(match[0])
         if tag.name in elements.RAW_TEXT and not tag.closes:
             if tag.get("type").startswith("math/tex") and (script := source.match(_TEX_SCRIPT, match.end())):
                 self._page.formula_source(script[0], start, source.base + script.end())
@@ -92,8 +89,8 @@ class HtmlReader:
         if source.text[source.at] not in "$\\" or not self._page.is_in_prose:
             return False
         formula = tex.formula_at(source, source.at)
-        if not formula or _HAS_TAG.search(formula.tex):
+        if not formula or _HAS_TAG.search(formula["tex"]):
             return False
-        self._page.formula(unescape(formula.tex), source.offset, source.base + formula.end)
-        source.at = formula.end
+        self._page.formula(unescape(formula["tex"]), source.offset, source.base + formula.end())
+        source.at = formula.end()
         return True

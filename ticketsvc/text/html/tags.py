@@ -1,20 +1,19 @@
-"""HTML tags, as Python's parser reads them."""
+"""HTML tags and their attributes."""
 
 from functools import lru_cache
-from html.parser import HTMLParser
+from html import unescape
 from typing import NamedTuple
 
 import regex
 
-# The parser is given one whole tag at a time. Left to find their ends itself, it takes quadratic time on tags that
-# never close. A tag of more than about a hundred attributes is text.
+# A tag of more than about a hundred attributes is text, or tags that never close would take quadratic time.
 _TAG_PART = r"""\s++|[^\s<>="'/]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|[="'/]"""
 TAG = rf"</?[a-zA-Z](?:{_TAG_PART}){{0,400}}+>"
+# The tag's name is found as the first of these.
+_ATTRIBUTE = regex.compile(r"""([^\s<>/=]++)(?:\s*+=\s*+(?|"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?""")
+_KEPT_CHARS = 2000
 # A page repeats its short tags many times.
 _COMMON_TAG_CHARS = 80
-_KEPT_CHARS = 2000
-_TAG_CHARS = 8 * _KEPT_CHARS
-_LONG_VALUE = regex.compile(rf"""(?|(=\s*+"[^"]{{0,{_KEPT_CHARS}}}+)[^"]*+|(=\s*+'[^']{{0,{_KEPT_CHARS}}}+)[^']*+)""")
 
 
 class Tag(NamedTuple):
@@ -30,27 +29,24 @@ class Tag(NamedTuple):
     def classes(self) -> list[str]:
         return self.attributes["class"].lower().split() if "class" in self.attributes else []
 
-
-class _TagParser(HTMLParser):
-    tag: Tag | None = None
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.tag = Tag(tag, {name: (value or "")[:_KEPT_CHARS] for name, value in reversed(attrs)})
-
-    def handle_endtag(self, tag: str) -> None:
-        self.tag = self.tag._replace(closes=True) if self.tag else Tag(tag, {}, opens=False, closes=True)
+    @property
+    def style(self) -> dict[str, str]:
+        if "style" not in self.attributes:
+            return {}
+        declarations = (declaration.partition(":") for declaration in self.attributes["style"].lower().split(";"))
+        return {name.strip(): value.replace("!important", "").strip() for name, _, value in declarations}
 
 
-def parse_tag(written: str) -> Tag | None:
+def parse_tag(written: str) -> Tag:
     return _parse_common(written) if len(written) <= _COMMON_TAG_CHARS else _parse(written)
 
 
-def _parse(written: str) -> Tag | None:
-    if len(written) > _TAG_CHARS:
-        written = _LONG_VALUE.sub(r"\1", written)
-    parser = _TagParser()
-    parser.feed(written if len(written) <= _TAG_CHARS else written[:_TAG_CHARS].rpartition("=")[0] + ">")
-    return parser.tag
+def _parse(written: str) -> Tag:
+    (name, _), *pairs = _ATTRIBUTE.findall(written)
+    if written.startswith("</"):
+        return Tag(name.lower(), {}, opens=False, closes=True)
+    attributes = {attribute.lower(): unescape(value[:_KEPT_CHARS]) for attribute, value in reversed(pairs)}
+    return Tag(name.lower(), attributes, closes=written.endswith("/>"))
 
 
 _parse_common = lru_cache(maxsize=1024)(_parse)

@@ -7,99 +7,66 @@ import regex
 
 from ticketsvc.text.html.page import Page
 from ticketsvc.text.markdown import emphasis, inline_tags, links
-from ticketsvc.text.markdown.passages import ADDRESS, CITING_ELEMENT, Passage
-from ticketsvc.text.prose import rule_sets
+from ticketsvc.text.markdown.passages import ADDRESS, MASK, Passage
+from ticketsvc.text.prose.rule_sets import CODE, PROSE
 from ticketsvc.text.prose.rules import BEHIND_CHARS, Rules
-from ticketsvc.text.writer import Writer
 
 _OPTIONS = pyromark.Options.ENABLE_STRIKETHROUGH
 _MOST_OPEN_MARKS = 3
-_MASK = "\ufffc"
-_HAS_MARKUP = regex.compile(r"[`<&\\\[\]*_~|#\ufffc]")
 _LEFT_BY_THE_PARSER = regex.compile(rf"\*+|_+|~+|`+|\||\ufffc|\]{ADDRESS}")
-_CITING_ELEMENT = regex.compile(CITING_ELEMENT)
-_HEADING_END = regex.compile(r"(?:(?<![^ ])#+|\{#[\w-]+\}) *\Z")
 _QUOTE_MARKS = regex.compile(r"\n[ \t]*>[ >]*")
 _NAMED_AS_FILE = regex.compile(r"(?i)!\[[^\]]{1,100}\.(?:png|jpe?g|gif|webp|svg)\]")
 _MARK_LENGTHS = {"Emphasis": 1, "Strong": 2}
 
 
 class InlineReader:
-    """Reads the passages of a text in turn, and remembers the emphasis that each leaves open."""
+    """One pass over the parser's events for a passage, which begins at `offset` of the input.
 
-    def __init__(self, page: Page, writer: Writer) -> None:
-        self.open_marks: list[str] = []
+    `before` and `after` are the characters beside it, and `open_marks` are the emphasis that earlier ones left open.
+    Indexes are in `_text`, which holds the passage from `_first` to `_last`.
+    """
+
+    def __init__(
+        self, page: Page, passage: Passage, text: str, offset: int, before: str, after: str, open_marks: list[str]
+    ) -> None:
         self._page = page
-        self._writer = writer
-
-    def read(self, text: str, offset: int, passage: Passage, *, before: str, after: str, ends_heading: bool) -> None:
-        """`before` and `after` are the characters beside the passage, which begins at `offset` of the input."""
-        if ends_heading and (marks := _HEADING_END.search(before + text, 1)):
-            text = text[: marks.start() - 1]
-        if not (passage.formulas or passage.abridgments) and not _HAS_MARKUP.search(text):
-            self._page.text(text, offset, offset + len(text))
-            return
-        for start, formula in passage.formulas.items():
-            text = text[:start] + _MASK * (formula.end - start) + text[formula.end :]
-        for start in passage.strike_edges:
-            text = text[:start] + _MASK * len(text[start : start + 2]) + text[start + 2 :]
-        for start, end, short in reversed(passage.abridgments):
-            text = text[:start] + short + text[end:]
-        text = _CITING_ELEMENT.sub(lambda match: _MASK * len(match[0]), text)
+        self._writer = page.writer
+        self._passage = passage
+        for start, end, replacement in reversed(passage.replacements):
+            text = text[:start] + replacement + text[end:]
         text = links.SITE_IN_BRACKETS.sub(self._without_source_note, text)
         # Words around the passage keep the parser inside a paragraph, and reopen what was open.
         neighbour = before if before.isalnum() else " " if before.isspace() else ","
-        lead = "x" + "".join(f" {marks}x" for marks in self.open_marks) + neighbour
-        walk = _Walk(self._page, self._writer, passage, lead, text, after, offset)
-        self.open_marks = walk.run()[-_MOST_OPEN_MARKS:]
-
-    def _without_source_note(self, note: regex.Match[str]) -> str:
-        before = self._writer.recent + note.string[: note.start()]
-        return _MASK * len(note[0]) if links.is_source_note(before, note) else note[0]
-
-
-class _Walk:
-    """One pass over the parser's events. Indexes are in `_text`, which holds the passage from `_first` to `_last`."""
-
-    def __init__(self, page: Page, writer: Writer, passage: Passage, lead: str, text: str, after: str, offset: int):
-        self._page = page
-        self._writer = writer
-        self._passage = passage
+        lead = "x" + "".join(f" {marks}x" for marks in open_marks) + neighbour
         self._text = f"{lead}{text} x"
+        self._bytes = self._text.encode()
         self._first, self._last = len(lead), len(lead) + len(text)
         self._after = after
         self._start = offset
-        self._bytes = self._text.encode()
-        self._cursor = (0, 0)
-        self._read = 0
+        self._read = self._image_end = 0
         self._open_marks: list[str] = []
         self._closing_symbols: list[int] = []
-        self._image_end = 0
 
-    def run(self) -> list[str]:
+    def read(self) -> list[str]:
         """Writes the passage, and returns the marks of emphasis that are still open."""
         events = pyromark.events_with_range(self._text, options=_OPTIONS, broken_link_callback=self._resolve)
         for event, span in events:
             self._event(event, self._index(span["start"]), self._index(span["end"]))
-        return self._open_marks
+        return self._open_marks[-_MOST_OPEN_MARKS:]
+
+    def _without_source_note(self, note: regex.Match[str]) -> str:
+        before = self._writer.recent + note.string[: note.start()]
+        return MASK * len(note[0]) if links.is_source_note(before, note) else note[0]
 
     def _index(self, byte: int) -> int:
-        if len(self._bytes) == len(self._text):
-            return byte
-        known_byte, index = self._cursor
-        if byte >= known_byte:
-            index += len(self._bytes[known_byte:byte].decode())
-        else:
-            index -= len(self._bytes[byte:known_byte].decode())
-        self._cursor = (byte, index)
-        return index
+        return byte if self._text.isascii() else len(self._bytes[:byte].decode())
 
     def _offset(self, index: int) -> int:
         """Where `index` stands in the input."""
         index -= self._first
-        for start, end, short in self._passage.abridgments:
+        for start, end, replacement in self._passage.replacements:
             if index > start:
-                index += end - start - len(short)
+                index += end - start - len(replacement)
         return self._start + index
 
     def _before(self, index: int) -> str:
@@ -122,7 +89,7 @@ class _Walk:
             case {"Code": _}:
                 # With the spaces that the parser strips: they part words if the backticks were paired wrongly.
                 marks = end - start - len(self._text[start:end].lstrip("`"))
-                self._say(self._text[start + marks : end - marks], start + marks, end - marks, rule_sets.CODE)
+                self._say(self._text[start + marks : end - marks], start + marks, end - marks, CODE)
             case "SoftBreak" | "HardBreak":
                 self._say(" ", start, end)
             case {"InlineHtml": written}:
@@ -140,11 +107,11 @@ class _Walk:
             case {"Start": {"Image": _}}:
                 self._image_end = max(self._image_end, end)
                 if _NAMED_AS_FILE.match(self._text, start):
-                    self._leave_out(end)
+                    self._skip_to(end)
             case {"End": "Image"} if self._after_index(end).isalnum():
                 self._say(" ", end - 1, end)
 
-    def _say(self, text: str, start: int, end: int, rules: Rules = rule_sets.PROSE) -> None:
+    def _say(self, text: str, start: int, end: int, rules: Rules = PROSE) -> None:
         if start >= max(self._read, self._first):
             written = "" if start < self._image_end else None
             self._page.text(text, self._offset(start), self._offset(end), rules, written)
@@ -155,7 +122,7 @@ class _Walk:
         if start < end:
             self._say(self._text[start:end], start, end)
 
-    def _leave_out(self, end: int) -> None:
+    def _skip_to(self, end: int) -> None:
         self._read = max(self._read, end)
 
     def _after_index(self, index: int) -> str:
@@ -175,18 +142,13 @@ class _Walk:
             if not mark:
                 return
             self._mark(*mark.span())
-            self._leave_out(mark.end())
+            self._skip_to(mark.end())
 
     def _mark(self, start: int, end: int) -> None:
         before, marks, after = self._with_neighbours(start, end)
-        if marks == _MASK:
-            if formula := self._passage.formulas.get(self._offset(start) - self._start):
-                tex = _QUOTE_MARKS.sub(" ", formula.tex)
-                self._page.formula(tex, self._offset(start), self._start + formula.end)
-                self._leave_out(start + self._start + formula.end - self._offset(start))
-            elif edge := self._passage.strike_edges.get(self._offset(start) - self._start):
-                self._page.strike(edge, self._offset(start))
-                self._leave_out(start + len("~~"))
+        if marks == MASK:
+            if tex := self._passage.formulas.get(self._offset(start) - self._start):
+                self._page.formula(_QUOTE_MARKS.sub(" ", tex), self._offset(start), self._offset(end))
             else:
                 self._writer.leave_out()
         elif before == "\\":
@@ -205,7 +167,7 @@ class _Walk:
         text, before = self._text[start + 1 : end].partition("](")[0], self._before(start)
         if links.is_mark(before, text, address, self._text[end : self._last]):
             self._writer.leave_out(text)
-            self._leave_out(end)
+            self._skip_to(end)
         elif links.is_call(before, address):
             self._as_written(start, end)
 
@@ -225,4 +187,4 @@ class _Walk:
             pass  # the token with which some models begin
         elif start >= self._read:
             self._page.tag(tag, self._offset(start), self._offset(end))
-        self._leave_out(end)
+        self._skip_to(end)

@@ -19,14 +19,8 @@ _STAND_INS = {
     "break": "img",
     "details": "div",
 }
-_KNOWN = (
-    _FORMATTING
-    | _STAND_INS.keys()
-    | elements.CELLS
-    | elements.CODE
-    | mathml.ELEMENTS
-    | elements.BLOCKS - {"pre", "dialog"}
-)
+_BLOCKS = elements.BLOCKS - {"pre", "dialog"}
+_KNOWN = {*_FORMATTING, *_STAND_INS, *_BLOCKS, *elements.CELLS, *elements.CODE, *mathml.ELEMENTS}
 _OWN_NAME = regex.compile(r"</?[a-zA-Z][a-z][\w-]+[\s/>]")
 _SWITCHES = {"open", "hidden", "markdown", "alt", "download"}
 # Only a real block hides text in Markdown, so no attribute that could is kept.
@@ -44,10 +38,12 @@ AS_A_WORD = Pattern(
 
 def markup_of(before: str, written: str, after: str) -> Tag | None:
     """The tag to act on, or None if it is to be read out."""
-    tag = parse_tag(written) if written[1] not in "!?" else None
-    if tag and _is_component(before, tag, written, after):
+    if written[1] in "!?":
+        return None
+    tag = parse_tag(written)
+    if _is_component(before, tag, written, after):
         return Tag("img", {})
-    if not tag or not (tag.name in _KNOWN or (tag.name.startswith("think") and not tag.opens)):
+    if not (tag.name in _KNOWN or (tag.name.startswith("think") and not tag.opens)):
         return None
     if _is_comparison(tag, written) or _is_type(tag, written) or _is_mention(before, tag, after):
         return None
@@ -55,10 +51,10 @@ def markup_of(before: str, written: str, after: str) -> Tag | None:
     return tag._replace(name=_STAND_INS.get(tag.name, tag.name), attributes=kept)
 
 
-def abridged(written: str) -> str | None:
-    """A short tag that is read in the same way, unless this one is to be read out."""
+def shortened(written: str) -> str:
+    """A short tag that is read in the same way, or nothing if this one is to be read out."""
     tag = markup_of("", written, "")
-    return f'<{tag.name} id="">' if tag and tag.opens else None
+    return f'<{tag.name} id="">' if tag and tag.opens else ""
 
 
 def _is_component(before: str, tag: Tag, written: str, after: str) -> bool:

@@ -55,6 +55,25 @@ class Opening(NamedTuple):
     """Whether its task box is ticked, if it has one."""
 
 
+class ListNumbers:
+    """Items that are all written "1." are shown as 1, 2 and 3."""
+
+    def __init__(self) -> None:
+        # By its indentation, each open list's last number as it is written, and as it is shown.
+        self._last: dict[int, tuple[str, int]] = {}
+
+    def shown(self, written: str, indent: int) -> str:
+        last_written, last_shown = self._last.get(indent, ("", 0))
+        is_repeated = written == last_written and written[:-1] == "1"
+        self.end_from(indent)
+        self._last[indent] = written, last_shown + 1 if is_repeated else 1
+        return f"{last_shown + 1}{written[-1]}" if is_repeated else written
+
+    def end_from(self, indent: int) -> None:
+        if self._last:
+            self._last = {outer: last for outer, last in self._last.items() if outer < indent}
+
+
 def opening_of(source: Source) -> Opening:
     head = source.match(_HEAD, source.at)
     assert head
@@ -82,10 +101,8 @@ def _parse(head: str) -> Opening:
     # The parser takes the date 12. 4. 2025 for a list within a list.
     if number and (second := _NUMBER.search(head, number.end(), length)):
         length = second.start()
-    place = number.span() if number else None
-    return Opening(
-        length, len(head) - len(marks), "Item" in blocks, "Heading" in blocks, "BlockQuote" in blocks, place, is_done
-    )
+    place, indent = number.span() if number else None, len(head) - len(marks)
+    return Opening(length, indent, "Item" in blocks, "Heading" in blocks, "BlockQuote" in blocks, place, is_done)
 
 
 def end_of_indented_code(source: Source) -> int | None:

@@ -12,13 +12,15 @@ import regex
 from ticketsvc.text.formulas import tex
 from ticketsvc.text.html.reader import ENTITY
 from ticketsvc.text.markdown import inline_tags, lines
-from ticketsvc.text.prose import emojis, rule_sets
+from ticketsvc.text.prose import emojis
 from ticketsvc.text.source import Pattern, Source, Undecided
 
 _USUAL_CHARS = 100
 _MOST_CHARS = 200
 _MOST_LINK_CHARS = 1000
 _LONG_MARKUP_CHARS = 500
+# Stands for what the parser must not see, such as a formula.
+MASK = "\ufffc"
 
 _PLAIN = regex.compile(r"[^\r\n`<&$\\\[\]!*_~|#{(:\p{STerm}…【\ue200]+")
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
@@ -40,7 +42,7 @@ _ATTRIBUTE = rf"[ \t]{{1,40}}[\w:-]{{1,40}}(?:{_VALUE})?|{_NEXT_LINE}[a-z-]{{1,4
 _TAG = rf"""</?[a-zA-Z][\w:-]{{0,40}}(?:{_ATTRIBUTE}){{0,30}}+(?:(?<="){_NEXT_LINE}(?=/)| {{0,9}})/?>"""
 _COMMENT = r"<!--(?:(?!<!--)[^\r\n]){0,490}?-->"
 _AUTOLINK = r"<\w[\w+.-]{0,60}[:@][^\s<>]{0,400}+>"
-CITING_ELEMENT = r"<grok:render [^\r\n]{0,400}?</grok:render>"
+_CITING_ELEMENT = Pattern(r"<grok:render [^\r\n]{0,400}?</grok:render>")
 # Chinese also has tildes after words, for a drawl. So a pair that follows a letter must hold a number, as a price does.
 _STRIKE_OPENS = r"(?:(?<![\w~])|(?<=\p{L})(?=~~[^~\r\n]{0,20}\d))~~(?![\s~])"
 _STRUCK = Pattern(rf"{_STRIKE_OPENS}(?:[^~`\r\n]|(?<=\p{{L}})\r?\n(?=\p{{L}})){{1,400}}+(?<!\s)~~(?!~)")
@@ -48,7 +50,7 @@ _SHORT_CODE = Pattern(r"(?<![^\s|*_(]):(?:[a-z][a-z\d_]{0,40}|[-+]1|100):")
 # By their first character, the things that are not cut.
 _UNBROKEN = {
     "`": Pattern(r"(`{1,40}+)(?:[^`\r\n]{1,400}+|(?!\1(?!`))`{1,40}+){1,9}+\1(?!`)|`{1,40}"),
-    "<": Pattern(rf"{CITING_ELEMENT}|{_TAG}|{_COMMENT}|{_AUTOLINK}"),
+    "<": Pattern(rf"{_TAG}|{_COMMENT}|{_AUTOLINK}"),
     "]": Pattern(rf"\]{ADDRESS}"),
     "&": ENTITY,
     "\\": Pattern(r"\\[^\r\n]"),
@@ -61,8 +63,8 @@ _UNBROKEN = {
 }
 
 
-class Abridgment(NamedTuple):
-    """A long or loose address or tag, or an emoji's name, and the short form that the parser is given for it."""
+class Replacement(NamedTuple):
+    """A span of the passage, and what the parser is given in its place."""
 
     start: int
     end: int
@@ -77,12 +79,12 @@ class Passage:
     # A sentence may have ended, and its successor's first letter will tell.
     is_after_stop: bool
     length: int = 0
-    formulas: dict[int, tex.Formula] = field(default_factory=dict)
-    abridgments: list[Abridgment] = field(default_factory=list)
-    strike_edges: dict[int, str] = field(default_factory=dict)
+    replacements: list[Replacement] = field(default_factory=list)
+    formulas: dict[int, str] = field(default_factory=dict)
     mentioned_tags: set[int] = field(default_factory=set)
     _spared_chars: int = 0
     _link_end: int = 0
+    _strike_end: int = 0
     _has_seen_pipe: bool = False
     _is_long_enough: bool = False
 
@@ -120,44 +122,53 @@ class Passage:
         return bool(letter) or self.length >= _MOST_CHARS
 
     def _add_special(self, source: Source, at: int) -> bool:
-        character, end = source.text[at], at + 1
+        character = source.text[at]
+        length, replacement = self._special(source, at)
+        if replacement:
+            self.replacements.append(Replacement(self.length, self.length + length, replacement))
+            self._spared_chars += length - len(replacement)
+        self.length += length
+        has_words = source.text[at + length - 1] in "`)]$" and character not in "*_~"
+        return (self.is_after_stop and has_words) or self.length >= _MOST_CHARS
+
+    def _special(self, source: Source, at: int) -> tuple[int, str]:
+        """The length of what begins with the character at `at`, and anything that the parser is given in its place."""
+        character = source.text[at]
         if character in "$\\" and (formula := tex.formula_at(source, at)):
-            end = formula.end
-            self.formulas[self.length] = formula._replace(end=end - source.at)
-        elif character in "![(" and self.is_outside_links and (link := source.match(_LINK, at)):
-            self._link_end = link.end() - source.at
-        elif self.length in self.strike_edges:
-            end = at + len("~~")
-        elif character == "~" and (struck := source.match(_STRUCK, at)):
-            end = at + len("~~")
-            self.strike_edges[self.length] = rule_sets.STRIKE_START
-            self.strike_edges[struck.end() - len("~~") - source.at] = rule_sets.STRIKE_END
-            self._link_end = max(self._link_end, struck.end() - source.at)
-        elif character == ":" and (code := source.match(_SHORT_CODE, at)) and (emoji := emojis.of_short_code(code[0])):
-            end = code.end()
-            self.abridgments.append(Abridgment(self.length, end - source.at, emoji))
-        elif character == "<" and (mention := source.match(inline_tags.AS_A_WORD, at)):
-            end = mention.end()
+            self.formulas[self.length] = formula["tex"]
+            return len(formula[0]), MASK
+        if character == "~" and self.length + len("~~") == self._strike_end:
+            return len("~~"), "</del>"
+        if character == "~" and (struck := source.match(_STRUCK, at)):
+            self._strike_end = struck.end() - source.at
+            self._link_end = max(self._link_end, self._strike_end)
+            return len("~~"), inline_tags.shortened("<del>")
+        if character == ":" and (code := source.match(_SHORT_CODE, at)) and (emoji := emojis.of_short_code(code[0])):
+            return len(code[0]), emoji
+        if character == "<" and (citation := source.match(_CITING_ELEMENT, at)):
+            return len(citation[0]), MASK
+        if character == "<" and (mention := source.match(inline_tags.AS_A_WORD, at)):
             self.mentioned_tags.add(self.length)
-        elif character in _UNBROKEN and (unbroken := source.match(_UNBROKEN[character], at)):
-            is_long = character in "]<" and unbroken.end() - at > _LONG_MARKUP_CHARS
-            is_spaced = character == "]" and " " in unbroken[0]
-            if not (is_long or is_spaced) or self._abridge(unbroken[0]):
-                end = unbroken.end()
+            return len(mention[0]), ""
+        if character in _UNBROKEN and (unbroken := source.match(_UNBROKEN[character], at)):
+            return _shortened(unbroken[0])
+        if character in "![(" and self.is_outside_links and (link := source.match(_LINK, at)):
+            self._link_end = link.end() - source.at
         elif character == "|" and not self.is_table_row and not self._has_seen_pipe:
             self.is_table_row = bool(source.match(lines.REST_OF_TABLE_HEAD, at))
             self._has_seen_pipe = True
         elif _STOP.match(character) and self.is_outside_links:
             self.is_after_stop = True
-        self.length = end - source.at
-        has_words = source.text[end - 1] in "`)]$" and character not in "*_~"
-        return (self.is_after_stop and has_words) or self.length >= _MOST_CHARS
+        return 1, ""
 
-    def _abridge(self, markup: str) -> bool:
-        """False if the markup is words after all, which are then read a passage at a time."""
-        address = "](#)" if "#" in markup else "]()"
-        text = address if markup[0] == "]" else inline_tags.abridged(markup)
-        if text:
-            self.abridgments.append(Abridgment(self.length, self.length + len(markup), text))
-            self._spared_chars += len(markup) - len(text)
-        return bool(text)
+
+def _shortened(markup: str) -> tuple[int, str]:
+    """The parser would be slow on a long address or tag, and would not know an address that has a space."""
+    is_long = len(markup) > _LONG_MARKUP_CHARS
+    if markup[0] == "]" and (is_long or " " in markup):
+        return len(markup), "](#)" if "#" in markup else "]()"
+    if markup[0] == "<" and is_long:
+        # It may be words after all, which are then read a passage at a time.
+        tag = inline_tags.shortened(markup)
+        return len(markup) if tag else 1, tag
+    return len(markup), ""

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import regex
 
 from ticketsvc.text.html import verse
-from ticketsvc.text.html.numbering import MarkdownLists
 from ticketsvc.text.html.page import Page
 from ticketsvc.text.markdown import fences, lines, reasoning
 from ticketsvc.text.markdown.inline import InlineReader
 from ticketsvc.text.markdown.passages import Passage
+from ticketsvc.text.reader import Reader
 from ticketsvc.text.sentences import HEADING_PAUSE, PARAGRAPH_PAUSE
 from ticketsvc.text.source import Pattern, Source
 from ticketsvc.text.writer import Writer
@@ -18,15 +18,16 @@ _LINE_END = Pattern(r"\r\n?|\n")
 _INVISIBLE = Pattern(r"[\ufeff\u200b]{1,100}")
 _COMMENT = Pattern(r"<!--(?! \p{Ll}+ [^<>\r\n]{0,200}[.?!](?![^\r\n]))")
 _COMMENT_END = Pattern(r"-->")
+_HEADING_END = regex.compile(r"(?:(?<![^ ])#+|\{#[\w-]+\}) *\Z")
+_HAS_MARKUP = regex.compile(r"[`<&\\\[\]*_~|#\ufffc]")
 _LATE_FENCE = regex.compile(r"(?:[^`\r\n]```[a-z]+|[:：] ?```)[ \t]*\Z")
 
 
-class MarkdownReader:
+class MarkdownReader(Reader):
     def __init__(self, source: Source, writer: Writer) -> None:
-        self._source = source
-        self._writer = writer
+        super().__init__(source, writer)
         self._page = Page(writer)
-        self._inline = InlineReader(self._page, writer)
+        self._open_marks: list[str] = []
         # At most one of these is set. With neither, a line is about to open.
         self._skip: Callable[[], object] | None = None
         self._passage: Passage | None = None
@@ -34,7 +35,7 @@ class MarkdownReader:
         self._is_in_table = False
         self._is_in_list = False
         self._is_after_blank = True
-        self._lists = MarkdownLists()
+        self._lists = lines.ListNumbers()
         # A fence of verse, or one that opened late in a line, hides nothing. Its closing marks must not open another.
         self._is_in_spoken_fence = False
 
@@ -51,12 +52,12 @@ class MarkdownReader:
             self._read(self._passage)
 
     def pause(self) -> None:
-        """Reads as much of the passage as is decided."""
         if self._passage and self._passage.length and self._passage.is_outside_links:
             self._read(self._passage)
 
     def end(self) -> None:
         self._page.end()
+        super().end()
 
     def _open_line(self) -> None:
         source = self._source
@@ -106,9 +107,8 @@ class MarkdownReader:
 
     def _pass_unspoken_line(self) -> bool:
         source = self._source
-        if line := (source.offset <= 1 and source.match(lines.FRONT_MATTER, source.at)) or source.match(
-            lines.DIVIDER, source.at
-        ):
+        front_matter = source.offset <= 1 and source.match(lines.FRONT_MATTER, source.at)
+        if line := front_matter or source.match(lines.DIVIDER, source.at):
             is_underline = not self._is_after_blank and line[0].strip()[0] in "=-" and "|" not in line[0]
             self._pass_line(line.end(), HEADING_PAUSE if is_underline else PARAGRAPH_PAUSE)
             self._is_in_table = "|" in line[0]
@@ -161,22 +161,22 @@ class MarkdownReader:
         self._page.end()
         self._page.flow.label = ""
         self._writer.end_block(pause)
-        self._inline.open_marks = []
+        self._open_marks = []
 
     def _read(self, passage: Passage) -> None:
         source = self._source
         start, end = source.at, source.at + passage.length
         text = source.text[start:end]
-        ends_line = source.text[end : end + 1] in "\r\n" and not text[-1:].isalnum()
-        if ends_line and text.endswith("\\") and not text.endswith("\\\\"):
-            text = text[:-1]
-        self._inline.read(
-            text,
-            source.offset,
-            passage,
-            before=source.text[start - 1] if start else " ",
-            after=source.text[end : end + 1] or " ",
-            ends_heading=self._is_heading and ends_line,
-        )
+        before, after = source.text[start - 1] if start else " ", source.text[end : end + 1]
+        if after in "\r\n" and not text[-1:].isalnum():
+            if text.endswith("\\") and not text.endswith("\\\\"):
+                text = text[:-1]
+            if self._is_heading and (marks := _HEADING_END.search(before + text, 1)):
+                text = text[: marks.start() - 1]
+        if passage.replacements or _HAS_MARKUP.search(text):
+            inline = InlineReader(self._page, passage, text, source.offset, before, after or " ", self._open_marks)
+            self._open_marks = inline.read()
+        else:
+            self._page.text(text, source.offset, source.offset + len(text))
         source.at = end
         self._passage = Passage(passage.is_table_row, passage.is_after_stop)

@@ -1,6 +1,9 @@
-"""Tells a citation's number from an index or a list."""
+"""Leaves out citations, and tells their numbers from an index or a list."""
 
 import regex
+
+from ticketsvc.text.prose.rules import Rule, preceding, word_gap
+from ticketsvc.text.source import Match, Pattern
 
 # After these, numbers in brackets are what the sentence is about.
 _INTRODUCERS = {
@@ -84,3 +87,27 @@ def is_citation(before: str, numbers: str, following: str) -> bool:
         return True
     is_prose = _PROSE_WORD.fullmatch(word) and word.lower() not in _VARIABLES
     return bool(is_prose and (_CLAUSE_END.match(following) or not word.islower()))
+
+
+def _numbered(match: Match, language: str | None) -> str:
+    return word_gap(match, language) if is_citation(preceding(match), match[0], match["after"]) else match[0]
+
+
+_BRACKET = r"[\[【［](?![^\w^\[]|\[\D)"
+_NUMBERS = r"\d{1,3}(?: ?[,，–-] ?\d{1,3}){0,20}"
+_CITED = rf"\[\[{_NUMBERS}\]\]|[\[【［]{_NUMBERS}[\]】］]"
+_NUMBERED = rf"(?:{_CITED})(?:(?:[–-]|, ?)?(?:{_CITED})){{0,20}}(?=(?<after> \p{{Ll}}{{1,12}}|[\s\S]?))"
+_FOOTNOTE = r"(?<![^\n])\[\^[\w-]{1,40}\]:|\[\^(?!\w-\w\])[\w-]{1,40}\^?\]"
+_NAMED = rf"\[(?i:cite|citation|oaicite|source|doc|web|ref|note|nb|post|attached_file)s?[:_ ]{{0,2}}{_NUMBERS}\]"
+_EDITORIAL = r"\[(?:cite_start|cite_end|citation needed|clarification needed|edit)\]"
+_OF_A_FILE = r"[【\[][\w:]{1,40}†[^】\]\n]{0,200}[】\]]"
+_ENTITY = r'\ue200entity\ue202\["\w{1,40}", ?"([^"]{1,100})"[^\ue200\ue201]{0,200}\ue201'
+RULES = (
+    Rule(_BRACKET, Pattern(f"{_FOOTNOTE}|{_NAMED}|{_EDITORIAL}|{_OF_A_FILE}")),
+    Rule(_BRACKET, Pattern(_NUMBERED), _numbered),
+    # ChatGPT sets its references between private characters, which are often lost on the way.
+    Rule(r"\ue200", Pattern(_ENTITY), lambda match, _: match[1]),
+    Rule(r"\ue200", Pattern(r"\ue200[^\ue200\ue201\n]{0,400}\ue201")),
+    Rule(r"\b[cf](?![^i])", Pattern(r"(?:file)?cite(?:turn\d{1,3}[a-z]{1,10}\d{1,3}){1,20}")),
+    Rule(r":", Pattern(r":{1,2}contentReference\[oaicite:\d{1,4}\]\{index=\d{1,4}\}")),
+)

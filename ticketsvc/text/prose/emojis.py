@@ -6,7 +6,7 @@ A tick before a statement changes nothing, but a cross reverses it. Any emoji ma
 import regex
 
 from ticketsvc.text.languages import is_english, language_code, words_in
-from ticketsvc.text.prose.rules import AND_NEXT, Rule, before, set_apart, word_gap
+from ticketsvc.text.prose.rules import AND_NEXT, Rule, preceding, set_apart, word_gap
 from ticketsvc.text.source import Match, Pattern
 
 _TICKS = "✅✔☑✓"
@@ -80,14 +80,14 @@ def value_of(text: str, language: str | None, *, may_be_icon: bool = False) -> s
 
 def _labelled(match: Match, language: str | None) -> str:
     """Vegan: ✅"""
-    is_plain_value = _SHORT_LABEL.search(before(match)) and match[0][0] not in _FLOURISHES
+    is_plain_value = _SHORT_LABEL.search(preceding(match)) and match[0][0] not in _FLOURISHES
     value = value_of(match[0], language, may_be_icon=not is_plain_value)
     return set_apart(value + "," * bool(match["next_label"]), match) if value else word_gap(match, language)
 
 
 def _refusal(match: Match, language: str | None) -> str:
     no = words_in(language).no if match[0][0] in _CROSSES else _name(match[0][0], language)
-    word, earlier = match["word"] or "", before(match)
+    word, earlier = match["word"] or "", preceding(match)
     is_labelled = _VERDICT.fullmatch(earlier.strip()) or (_VERDICT.fullmatch(word) and not match["next_word"])
     if is_labelled or _SAYS_NO.fullmatch(word) or word.casefold() == no or _SAYS_NO.fullmatch(earlier.strip()):
         return word_gap(match, language)

@@ -41,7 +41,7 @@ class Rules:
         return (found.start(), self._groups[found.lastindex - 1]) if found and found.lastindex else (len(text), [])
 
 
-def before(match: Match) -> str:
+def preceding(match: Match) -> str:
     return match.string[max(0, match.start() - BEHIND_CHARS) : match.start()]
 
 
@@ -51,9 +51,9 @@ def following(match: Match) -> str:
 
 def word_gap(match: Match, language: str | None) -> str:
     """Nothing, unless two words would run together."""
-    return " " if following(match).isalnum() and _ENDS_IN_SPACED_WORD.search(before(match)) else ""
+    return " " if following(match).isalnum() and _ENDS_IN_SPACED_WORD.search(preceding(match)) else ""
 
 
 def set_apart(words: str, match: Match) -> str:
     """`words`, with the spaces that keep them from joining those on either side of the match."""
-    return " " * bool(_ENDS_IN_SPACED_WORD.search(before(match))) + words + " " * following(match).isalnum()
+    return " " * bool(_ENDS_IN_SPACED_WORD.search(preceding(match))) + words + " " * following(match).isalnum()

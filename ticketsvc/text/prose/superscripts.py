@@ -1,9 +1,13 @@
 """Raised text: an exponent, a footnote's mark, or the end of a word as in 1st."""
 
+import unicodedata
+
 import regex
 
 from ticketsvc.text.formulas import notation
-from ticketsvc.text.languages import is_english
+from ticketsvc.text.languages import is_english, words_in
+from ticketsvc.text.prose.rules import AND_NEXT, Rule, following, preceding
+from ticketsvc.text.source import Match, Pattern
 
 _SUFFIXES = {"st", "nd", "rd", "th", "er", "re", "ère", "ème", "me", "lle", "º", "ª", "®", "™", "©", "°"}
 _LETTER_SUFFIXES = {"e", "o", "a"}
@@ -61,3 +65,29 @@ def exponent(raised: str, language: str | None) -> str:
     """In words, or where we have none, raised as it was written."""
     spoken = notation.say(notation.power(raised.replace("–", "-")), language)
     return f" {spoken}" if is_english(language) else spoken
+
+
+def _superscript(match: Match, language: str | None) -> str:
+    spoken = say(preceding(match), unicodedata.normalize("NFKC", match[0]), language)
+    return spoken + " " * (following(match).isalnum() and spoken.startswith(" "))
+
+
+def _fraction(match: Match, language: str | None) -> str:
+    """Apart from its whole number: 1¹/₂ is not eleven halves."""
+    return " " * preceding(match)[-1:].isalnum() + unicodedata.normalize("NFKC", match[0])
+
+
+_RAISED = "[⁰¹²³⁴-⁹⁺⁻ⁿ]"
+_SUPERSCRIPT = Rule(_RAISED, Pattern(rf"ⁿᵈ|{_RAISED}{{1,12}}{AND_NEXT}"), _superscript)
+_FRACTION = Rule(_RAISED, Pattern(r"[⁰¹²³⁴-⁹]{1,3}(?:⁄\d{1,3}|[/⁄][₀-₉]{1,3})"), _fraction)
+_RAISED_CENTS = Rule(
+    _RAISED,
+    Pattern(r"(?<=\d)[⁰¹²³⁴-⁹]{2}(?=\s?(?:\p{Sc}(?!\d)|(?:EUR|USD|CHF|zł|Kč|kr|lei|Ft)\b))"),
+    lambda match, language: words_in(language).decimal_point + unicodedata.normalize("NFKC", match[0]),
+)
+_CARET = Rule(
+    r"\^",
+    Pattern(r"(?<=[a-zA-Z\d)])\^(?|(-?\d{1,9}(?:\.\d{1,9})?|[a-z])(?![\w^])|\{([^{}\n]{1,20})\}|\(([^()\n]{1,20})\))"),
+    lambda match, language: exponent(match[1], language) if is_english(language) else match[0],
+)
+RULES = (_FRACTION, _RAISED_CENTS, _SUPERSCRIPT, _CARET)
