@@ -34,6 +34,11 @@ FURNITURE = [
     '<div id="cookie-law-info-bar">We use cookies. <a>Accept</a></div>',
     "<div>スポンサーリンク</div>",
     '<a class="skip-link" href="#main">Skip to content</a>',
+    f"<h3>You might also like</h3><ul><li>{LINKS}</ul>",
+    '<div><h2>Join our newsletter</h2><p>Get it weekly.</p><input type="email"></div>',
+    '<p><b>Read more:</b> <a href="/a">Ten mills</a></p>',
+    '<div><a href="/">Home</a> › <a href="/n">News</a></div>',
+    '<ul><li><a href="https://a.example/sharer?u=1">Post it</a></ul>',
 ]
 CONTENT = [
     '<aside class="warning"><a href="/a">Wear</a> <a href="/b">gloves</a></aside>',
@@ -53,6 +58,9 @@ CONTENT = [
     '<span class="ad">Wear gloves</span>',
     '<div class="plan popular"><p>Wear gloves</p><button>Buy</button></div>',
     '<div class="subscription"><p>Wear gloves</p><button>Copy</button></div>',
+    '<body><h2>Wear</h2><ul><li><a href="/a"><img></a><a href="/b">gloves</a></ul>',
+    '<body><div><h1><a href="/a">Wear</a></h1><a href="/b">gloves</a></div>',
+    '<body><a name="top"><div><p>Wear <a href="/a"><img></a></p><a href="/b"></a>gloves</div>',
 ]
 PAGE = (
     '<p>Menu.</p><div id="story"><h1>Mill</h1><p>It turns.</p><p class="promo">Buy now.</p></div>'
@@ -86,6 +94,15 @@ def test_advertisement_may_be_a_cell_or_an_item():
 
 def test_only_a_page_s_own_footer_is_left_out():
     assert_heard("<body><article><footer>Amended.</footer></article><footer>Call us.</footer>", "Amended.", "html")
+
+
+def test_blocks_of_links_around_a_page_s_article_are_left_out():
+    html = f"<body><div>{LINKS}</div><main><div>{LINKS}</div></main><ul><li>{LINKS}</ul>"
+    assert_heard(html, "Ten mills to visit Five ponds", "html")
+
+
+def test_a_caption_that_is_followed_by_prose_is_read():
+    assert_heard("<h2>Follow us</h2><p>We walk north.</p>", "Follow us¦We walk north.", "html")
 
 
 def test_a_menu_that_is_never_closed_neither_hides_nor_holds_up_the_article():

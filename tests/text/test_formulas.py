@@ -17,6 +17,7 @@ TEX = {
     r"\begin{array}{cc} 1 & 2 \\ 3 & 4 \end{array} \tag{7}": "1 2; 3 4",
     r"\color{red} \mathbf{\hat y} \unheardof{z}": "y hat unheardof z",
     r"\text{скорость} \text{速度}": "скорость 速度",
+    r"a \oplus b \nmid \sup \varphi": "a circled plus b does not divide sup phi",
     "{" * 500 + "x } } \\": "x",
 }
 MATHML = {

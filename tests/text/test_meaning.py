@@ -25,6 +25,10 @@ EMOJI = [
     ("🇫🇷 2–1 🇩🇪\nFrance 🇫🇷 won. Cats 🆚 dogs ➡️ war", "France 2–1 Germany¦France won.¦Cats vs dogs → war"),
     ("Sales ⬆️ 5% at ➖5 now. 📈 5 ways", "Sales up 5% at −5 now.¦5 ways"),
     ("| 🚀 | Fast | 🟡 |\n| 🥇 | ⭐⭐ | ⚠️ |", "Fast, yellow circle¦1st place medal, 2 stars, warning"),
+    ("She ❤️s it, made with ❤️ in May. Ich ♥ Bonn.", "She loves it, made with love in May.¦Ich liebe Bonn."),
+    ("Get a 🍕 tonight. No 🐕 allowed. Of 🐕 food 🎉.", "Get a pizza tonight.¦No dog allowed.¦Of food."),
+    ("Tests ✅ lint ❌\n☒ Pool\n× Pets\n× is 2 × 3", "Tests: yes, lint: no¦No: Pool¦No: Pets¦× is 2 × 3"),
+    ("Vegan: ✅  \nHalal:   ✅\n| Raw | ✅* |", "Vegan: yes¦Halal: yes¦Raw, yes*"),
     ("Done :tada: at 10:30:45 in a:b:cat.\n:x: Skip it :nope:", "Done at 10:30:45 in a:b:cat.¦No: Skip it :nope:"),
 ]
 STRUCK = [
@@ -32,6 +36,7 @@ STRUCK = [
     ("It is ~~$50~~ $35, **~~two~~ three** <del>old</del> new.", "It is $35, three new."),
     ("Was ~~$50~~, now $35.\n- ~~Buy milk~~", "Was (crossed out: $50), now $35.¦(crossed out: Buy milk)"),
     ("原价~~100元~~现价80元。好的~~明天见~~", "原价现价80元。¦好的明天见"),
+    ("Was ~~$50~~ $35", "Was (crossed out: $50) $35"),
     ("<s>Hello there.</s>", "Hello there."),
 ]
 LISTS = [
@@ -39,6 +44,8 @@ LISTS = [
     ("Buy:\neggs\nred wine\n\nName: Ann\nage: 31", "Buy:¦eggs¦red wine¦Name: Ann¦age: 31"),
     ("1. A\n   1. B\n   1. C\n\n   More\n1. D\n\nSo\n\n1. E\n3. F", "1. A¦1. B¦2. C¦More¦2. D¦So¦1. E¦3. F"),
     ("- [ ] Tea\n- [x] Jam\n- [ ] Ham", "Tea¦Done: Jam¦To do: Ham"),
+    ("| | Free | Pro |\n|-|-|-|\n| SSO | | ✅  |\n| | 1 | |", "Free, Pro¦SSO, Pro: yes¦1"),
+    ("A | B<br>b | C\n-|-|-\n| | 1 | 2 |\n\n| x | | y |", "A, B, b, C¦B b: 1, 2¦x, y"),
     ("| Screws | 10<br>200 |", "Screws, 10, 200"),
 ]
 COMPONENTS = [
@@ -52,6 +59,8 @@ COMPONENTS = [
     ('Render <Button color="red" /> or <foo>x</foo>.', 'Render <Button color="red" /> or <foo>x</foo>.'),
     ("See ![IMG_20.jpg](a.jpg) it.", "See it."),
     ("```text\nThe tide goes out\nThe gulls come in again\n```\nSo.", "The tide goes out¦The gulls come in again¦So."),
+    ("```\nDear [Name], here is the $5 that I owe you.\n```\nSo.", "Dear [Name], here is the $5 that I owe you.¦So."),
+    ("```\nError: the file that you named is not there.\n```\n{/* No */}\nSo.", "So."),
     ("```text\nsrc/\n  main.py and so on and on and on\n```\nSo.", "So."),
 ]
 NUMBERS = [
@@ -84,6 +93,10 @@ HTML = [
     ('<p>It is <i style="text-decoration:line-through">$5</i> $4, colo<del>u</del>r.', "It is $4, color."),
     ('<p><del aria-hidden="true">$5</del><span class="sr-only">It was $5.</span>', "It was $5."),
     ("<p>Only 19<sup>99</sup> €, not 2<sup>10</sup>.", "Only 19.99 €, not 2 to the power of 10."),
+    ("<b>1</b>0 of <i>5</i><span>2</span>", "10 of 5 2"),
+    ("<table><tr><th>A<th>B<th>C<tr><td>x<td> <td>1<tr><td rowspan=2>y<td><td>2</table>", "A, B, C¦x, C: 1¦y, 2"),
+    ('<div><i aria-hidden="true">❌</i> Pets</div><li><i class="material-icons">close</i> Gym', "No: Pets¦No: Gym"),
+    ('<li><b class="sr-only">Not included:</b> Pool</li><i class="material-icons">close</i>', "No: Pool"),
     ("One<div data-tts-skip>No</div>Two", "One¦Two"),
 ]
 # Each is heard as it is written, and ¦ marks where a sentence ends.
@@ -137,3 +150,22 @@ def test_sentences_stay_whole(language, marked):
 def test_added_words_are_in_the_text_s_language_or_are_signs(language, expected):
     html = "<p>❌ Mischen<p>Ampel: 🔴<p>19<sup>99</sup> € je m<sup>2</sup>, <s>5</s>"
     assert_heard(html, expected, "html", language=language)
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<p>❌ Смешивать<p>Площадь 80 м², оценка ⭐⭐", "Нет: Смешивать¦Площадь 80 м², оценка 2 звезды"),
+        ('<html lang="en"><p>卵を含む：❌', "卵を含む：いいえ"),
+        ("<p>Είναι 80 m²", "Είναι 80 m²"),
+        ("<p>Some words to learn<p>你好: ✅<p>早上好: ❌", "Some words to learn¦你好: yes¦早上好: no"),
+        ("<p>π²", "π squared"),
+        ('<html lang="de"><p lang="fr">Vegan: ❌<p>Bei Frl. Roth', "Vegan: nein¦Bei Frl. Roth"),
+    ],
+)
+def test_with_no_language_named_the_page_or_the_script_tells_it(html, expected):
+    assert_heard(html, expected, "html")
+
+
+def test_the_language_that_is_named_outranks_the_page_s():
+    assert_heard('<html lang="de">Vegan: ❌', "Vegan: no", "html", language="en")

@@ -18,6 +18,7 @@ FRAGMENTS = [
     *("✅", "➗", "🔟", "⁄", "₂", "ⁿ", "<sub>", "</sub>", "[1, 2]"),
     *("❌", "⭐", ": ", "~~", "<del>", "</del>", "<ol>", "<li>", "<nav>", "</nav>", "<pre>", "\na) ", ":x:", "— "),
     *('<div class="share">', "</div>", "<Note>", "\n- [x] ", "2025. 4. ", '?" ', "Advertisement", "<table>", "🇫🇷"),
+    *("<body>", "<h3>", "Read next", "<th>", "<tr>", "\n|A|B|\n|-|-|\n| |", "Мир ", "the 🍕", " and "),
     *("$$", "\\(", "\\)", "\\[", "\\]", "\\frac", "$x^2$", "Dr.", "3.5", "Word ", "word ", "and so on " * 12),
 ]  # fmt: skip
 STRAY_MARKS = [

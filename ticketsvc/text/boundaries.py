@@ -38,7 +38,7 @@ _CONTINUER = regex.compile(r"[\p{Pe}\p{Pf},;:，、；]")
 
 # These look further ahead, from the start of what may be the next sentence.
 _LETTERED_ITEM = r"(?:\(?(?:\p{LC}|[ivx]{2,4})\)|(?:[a-z]|[ivx]{2,4})\.) "
-_SHORT_LINE = r"\w{1,20}(?: \w{1,20}){0,2}"
+_SHORT_LINE = r"\w{1,20}+(?: \w{1,20}+){0,2}+"
 _BARE_ITEM = rf"(?<=(?:^|\n){_SHORT_LINE}:?\n){_SHORT_LINE} ?(?![^\n])"
 _LABELLED_ITEM = rf"(?<=(?:^|\n){_SHORT_LINE}: [^\n]{{1,40}}\w\n){_SHORT_LINE}: "
 _NEXT_ITEM = Pattern("|".join((_LETTERED_ITEM, _BARE_ITEM, _LABELLED_ITEM)))

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from enum import Enum, auto
-from typing import NamedTuple
 
 import regex
 
@@ -38,14 +37,6 @@ _SURELY_MARKUP = regex.compile(r"""\]\(|\]:|=["']|\\[(\[a-z]|\$\$|~~|<!--|^\s*<\
 _MOST_RELEASED_CHARS = 600
 
 
-class Limits(NamedTuple):
-    characters: int
-    marks: int
-
-
-_USUAL_LIMITS = Limits(INPUT_CHARS, INPUT_MARKS)
-
-
 class _Pause(Enum):
     SHORT = auto()
     LONG = auto()
@@ -69,7 +60,7 @@ class Script:
         *,
         is_whole: bool = False,
         opens_in_reasoning: bool = False,
-        limits: Limits = _USUAL_LIMITS,
+        is_page: bool = False,
     ) -> None:
         if markup not in _READERS:
             raise invalid(f"markup must be one of: {', '.join(MARKUPS)}.")
@@ -77,7 +68,7 @@ class Script:
         self._source = Source()
         self._writer = Writer(language)
         self._reader = _READERS[markup](self._source, self._writer)
-        self._limits = limits
+        self._is_page = is_page
         self._is_whole = is_whole
         self._may_open_in_reasoning = markup == "markdown" and not opens_in_reasoning
         self._is_in_reasoning = opens_in_reasoning
@@ -95,8 +86,8 @@ class Script:
         return not self._is_stuck or self._pause is not None or self._source.has_more(eagerly=False)
 
     def add(self, fragment: str) -> None:
-        _check_length(self._length + len(fragment), self._limits.characters)
-        self._marks = marks_after(self._marks, fragment, self._limits.marks)
+        _check_length(self._length + len(fragment), is_page=self._is_page)
+        self._marks = marks_after(self._marks, fragment, PAGE_MARKS if self._is_page else INPUT_MARKS)
         self._length += len(fragment)
         if self._is_whole:
             self._whole.append(fragment)
@@ -164,8 +155,8 @@ class Script:
         self._writer.pause(long=long)
 
 
-def _check_length(length: int, most: int) -> None:
-    if length > most:
+def _check_length(length: int, *, is_page: bool) -> None:
+    if length > (most := PAGE_CHARS if is_page else INPUT_CHARS):
         raise Refusal(Code.LIMIT_EXCEEDED, f"The text is longer than {most:,} characters.")
 
 
@@ -192,14 +183,14 @@ async def sentences_of(
     With `most_spoken`, that many characters may be spoken, and HTML may be larger. With `select` or `skip`, offsets
     in the input count in what those left of it.
     """
-    limits = Limits(PAGE_CHARS, PAGE_MARKS) if most_spoken and markup == "html" else _USUAL_LIMITS
+    is_page = bool(most_spoken) and markup == "html"
     select, skip = (select or "").strip(), (skip or "").strip()
     if select or skip:
         if markup != "html":
             raise invalid('select and skip need markup to be "html".')
-        _check_length(len(text), limits.characters)
+        _check_length(len(text), is_page=is_page)
         text = await selected(text, select, skip)
-    script = Script(markup, language, is_whole=True, limits=limits)
+    script = Script(markup, language, is_whole=True, is_page=is_page)
     script.add(text)
     script.end()
     sentences: list[Sentence] = []

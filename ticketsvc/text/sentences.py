@@ -12,6 +12,7 @@ from ticketsvc.text.spans import SpanMap
 _CANDIDATE = Pattern(CANDIDATE.pattern)
 _LOOKAHEAD_CHARS = 8
 _WIDE_WEIGHT = 3
+_OPENING_CHARS = 200
 
 # The seconds of silence that are wanted after each, at speed 1.
 SENTENCE_PAUSE = 0.25
@@ -73,10 +74,16 @@ class Splitter:
         self.outbox = Outbox()
         self.text = ""
         self.origins = Origins()
-        self._language = language
+        self.language = language
         self._to_draft = SpanMap()
         self._searched = 0
         self._column = 0
+        self._opening = ""
+
+    @property
+    def opening(self) -> str:
+        """The first words of the whole text."""
+        return (self._opening + self.text)[:_OPENING_CHARS]
 
     def add_words(self, words: str, start: int, end: int | None) -> None:
         """`words` has only single spaces, and none at its ends. It is from the draft, as for `SpanMap.add`."""
@@ -104,7 +111,7 @@ class Splitter:
             self.text = self.text[:-1]
 
     def pause(self, *, long: bool) -> None:
-        if self.text and ends_at_pause(self.text, self._language, long=long):
+        if self.text and ends_at_pause(self.text, self.language, long=long):
             if not self.text[-1].isspace() and not WIDE.search(self.text[-2:]):
                 self.add_space(" ")
             self.end()
@@ -157,7 +164,7 @@ class Splitter:
                 window.match(_CANDIDATE, candidate.start())
             if candidate.end() == len(window.text) or len(window.text[: candidate.end()].rstrip()) > reach:
                 break
-            if ends_sentence(window, candidate.end(), self._language, self._column):
+            if ends_sentence(window, candidate.end(), self.language, self._column):
                 return candidate.end()
             self._searched = candidate.end()
         return None
@@ -170,6 +177,7 @@ class Splitter:
         if self.text[length : length + 1].isspace():
             length += 1
         whole, self.text = self.text[:length], self.text[length:]
+        self._opening = (self._opening + whole)[:_OPENING_CHARS]
         spoken = whole.rstrip()
         gap = whole[len(spoken) :]
         if gap == "\n" and pause and self._stands_alone(spoken):

@@ -2,6 +2,7 @@
 
 import regex
 
+from ticketsvc.text.languages import is_english, language_by_script
 from ticketsvc.text.prose import emojis
 from ticketsvc.text.prose.rule_sets import PROSE
 from ticketsvc.text.prose.rules import BEHIND_CHARS, Rules
@@ -15,7 +16,6 @@ _STOPPED = regex.compile(r"\p{STerm}\s*\Z")
 
 class Writer:
     def __init__(self, language: str | None) -> None:
-        self.language = language
         self._splitter = Splitter(language)
         self.outbox = self._splitter.outbox
         self._origins = self._splitter.origins
@@ -28,9 +28,19 @@ class Writer:
         self._is_between_cells = False
 
     @property
+    def language(self) -> str | None:
+        """That of any words that are added here."""
+        return self._splitter.language or language_by_script(self._splitter.opening)
+
+    @property
     def recent(self) -> str:
         """The last few characters written in this block."""
         return self._window.text[-BEHIND_CHARS:]
+
+    def suggest_language(self, language: str) -> None:
+        """A page's own counts if none was named. English doesn't, since templates say so whatever they hold."""
+        if not self._splitter.language and not is_english(language):
+            self._splitter.language = language
 
     def write(self, text: str, start: int, end: int, rules: Rules = PROSE, written: str | None = None) -> None:
         """`text` is from that span of the input. `written` is given where a reader sees something else."""

@@ -14,6 +14,7 @@ BLOCKS = {
     *HEADINGS,
 }  # fmt: skip
 _STRUCK = {"del", "s", "strike"}
+_STRUCK_CLASSES = {"line-through", "strikethrough"}
 SKIP = "data-tts-skip"
 VERSE = "data-tts-verse"
 WITHIN_WORDS = {"wbr", "mark", "u", "ins", "font"}
@@ -35,6 +36,7 @@ _ICON_MEANINGS = {
     **dict.fromkeys(("yes", "included", "supported", "available", "check", "check-circle", "checkmark", "tick"), "✅"),
     **dict.fromkeys(("no", "not included", "not supported", "not available", "x", "xmark", "times", "cross"), "❌"),
 }
+_LIGATURE_MEANINGS = {"done": "✅", "check_circle": "✅", "close": "❌", "clear": "❌", "cancel": "❌"}
 _SET_APART = regex.compile(r"(?:^| )(?:line|label|badge|inline-block|block)(?: |$)|credit|caption|byline")
 _NO_LENGTH = ("0", "0px", "0em", "0rem")
 _FAR_OFF = regex.compile(r"-\d{4,}px|-\d{3,}r?em")
@@ -59,16 +61,19 @@ IMPLIED_ENDS = {
 def is_not_text(tag: Tag) -> bool:
     """Code listings, controls, and what a browser shows only in place of something else."""
     is_template = tag.name == "template" and not ({"shadowrootmode", "shadowroot"} & tag.attributes.keys())
-    is_icon = any(name.startswith(("material-icons", "material-symbols")) for name in tag.classes)
     is_listing = tag.name == "pre" and VERSE not in tag.attributes
-    return is_template or is_icon or is_listing or tag.name in _FALLBACK or _is_control(tag)
+    return is_template or is_ligature(tag) or is_listing or tag.name in _FALLBACK or _is_control(tag)
+
+
+def is_ligature(tag: Tag) -> bool:
+    """Its font draws its text, such as "home", as an icon."""
+    return any(name.startswith(("material-icons", "material-symbols")) for name in tag.classes)
 
 
 def _is_control(tag: Tag) -> bool:
     """A button that folds a panel is its heading, as a summary is."""
-    return tag.name in _CONTROLS and not (
-        tag.name == "button" and "aria-expanded" in tag.attributes and "aria-haspopup" not in tag.attributes
-    )
+    folds = tag.name == "button" and "aria-expanded" in tag.attributes and "aria-haspopup" not in tag.attributes
+    return tag.name in _CONTROLS and not folds
 
 
 def is_asked_for(tag: Tag) -> bool:
@@ -77,7 +82,7 @@ def is_asked_for(tag: Tag) -> bool:
 
 
 def is_struck(tag: Tag) -> bool:
-    return tag.name in _STRUCK or "line-through" in tag.get("style") or "line-through" in tag.classes
+    return tag.name in _STRUCK or "line-through" in tag.get("style") or not _STRUCK_CLASSES.isdisjoint(tag.classes)
 
 
 def keeps_lines(tag: Tag) -> bool:
@@ -92,15 +97,19 @@ def is_task_box(tag: Tag) -> bool:
 def emoji_of_icon(tag: Tag) -> str:
     """The tick or cross that an element draws, by its label or by the name that an icon font has for it."""
     names = (name.partition("-")[2] for name in tag.classes if name.startswith(_ICON_FONTS))
-    return next(filter(None, map(emoji_of_label, (tag.get("alt"), tag.get("aria-label"), *names))), "")
+    labels = (label.strip().lower() for label in (tag.get("alt"), tag.get("aria-label"), *names))
+    return next(filter(None, map(_ICON_MEANINGS.get, labels)), "")
 
 
-def emoji_of_label(label: str) -> str:
-    return _ICON_MEANINGS.get(label.strip().lower(), "")
+def emoji_of_text(tag: Tag, text: str) -> str:
+    """The same for the text of a ligature, or a label for screen readers."""
+    if is_ligature(tag):
+        return _LIGATURE_MEANINGS.get(text) or _ICON_MEANINGS.get(text, "")
+    return "" if is_for_eyes_only(tag) else _ICON_MEANINGS.get(text.lower().rstrip(":"), "")
 
 
-def is_for_layout(table: Tag) -> bool:
-    return table.get("role") in ("presentation", "none")
+def spans_cells(cell: Tag) -> bool:
+    return not {cell.get("colspan"), cell.get("rowspan")} <= {"", "1"}
 
 
 def _is_styled_away(style: dict[str, str]) -> bool:

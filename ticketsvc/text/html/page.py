@@ -3,15 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import islice
 
 import regex
 
 from ticketsvc.text.formulas import mathml, notation, tex
 from ticketsvc.text.html import elements
+from ticketsvc.text.html.article import ArticleFilter
 from ticketsvc.text.html.flow import Flow, Run
-from ticketsvc.text.html.furniture import Furniture
 from ticketsvc.text.html.numbering import Numbering
+from ticketsvc.text.html.table import Table
 from ticketsvc.text.html.tags import Tag
 from ticketsvc.text.prose import emojis
 from ticketsvc.text.prose.rule_sets import CODE, PROSE, STRIKE_END, STRIKE_START
@@ -56,10 +56,10 @@ class _Element:
 class Page:
     """Takes the tags and text of HTML, or of the HTML within Markdown, each with its offsets in the input."""
 
-    def __init__(self, writer: Writer, furniture: Furniture | None = None) -> None:
+    def __init__(self, writer: Writer, article: ArticleFilter | None = None) -> None:
         self.writer = writer
         self.flow = Flow(writer)
-        self._furniture = furniture
+        self._article = article
         self._open: list[_Element] = []
         self._counts = defaultdict[str, int](int)
         # The open element that may have a twin, and the last such one.
@@ -67,8 +67,6 @@ class Page:
         self._last_twin: _Element | None = None
         self._struck: _Element | None = None
         self._is_in_note_mark = False
-        # What an icon in this cell means, in case the cell has no text.
-        self._cell_icon = ""
         self._formula_room = 0
         self._offset = 0
         # Pages carry a formula twice, for the eye and for screen readers. These hold until there is text again.
@@ -102,8 +100,8 @@ class Page:
 
     @property
     def _is_in_layout_table(self) -> bool:
-        tables = (element.tag for element in self._open[:-4:-1] if element.tag.name == "table")
-        return any(map(elements.is_for_layout, islice(tables, 1)))
+        tables = [element.tag for element in self._open[-3:] if element.tag.name == "table"]
+        return bool(tables) and tables[-1].get("role") in ("presentation", "none")
 
     @property
     def _is_directly_in_cell(self) -> bool:
@@ -112,7 +110,7 @@ class Page:
     @property
     def _is_in_statement(self) -> bool:
         """Elsewhere, a cross closes a panel or is the logo of X."""
-        return any(map(self._counts.get, ("li", "dd", "p"))) and not self._counts["a"]
+        return any(map(self._counts.get, ("li", "dd", "p", "td"))) and not self._counts["a"]
 
     def is_open(self, name: str) -> bool:
         return self._counts[name] > 0
@@ -126,8 +124,8 @@ class Page:
             if text.strip():
                 self._has_said_formula = self._has_hidden_formula = False
                 self._last_twin = None
-            if self._furniture:
-                self._furniture.text(text, self._counts)
+            if self._article:
+                self._article.text(text, self._counts)
             self.flow.add(Run(text, start, end, CODE if self._open and self._is_in_code else rules, written))
         elif self._twin and len(self._twin.text) < _TWIN_CHARS:
             self._twin.text += text
@@ -153,8 +151,8 @@ class Page:
             self._end(tag.name)
 
     def end(self) -> None:
-        if self._furniture:
-            self._furniture.end()
+        if self._article:
+            self._article.end()
         while self._open:
             self._pop()
 
@@ -177,23 +175,25 @@ class Page:
         element.is_block = elements.is_block(tag) or (is_cell and not element.is_cell)
         element.keeps_lines = self.keeps_lines or elements.keeps_lines(tag)
         self._edge(element, opens=True)
-        if self._furniture:
+        if self._article:
             stands_alone = element.is_block and element.kind is _Kind.PLAIN and not self._is_directly_in_cell
-            self._furniture.opened(tag, len(self._open) if stands_alone else None, self._counts)
-        if self._counts["td"]:
-            self._cell_icon = elements.emoji_of_icon(tag) or self._cell_icon
-        elif self._is_in_statement and (icon := elements.emoji_of_icon(tag)):
+            self._article.opened(tag, len(self._open) if stands_alone else None, self._counts)
+        if tag.attributes and self._is_in_statement and (icon := elements.emoji_of_icon(tag)):
             self.text(icon, element.start, self._offset, written="")
         if element.kind is _Kind.PLAIN:
             self._begin_spoken(element)
-        elif element.kind is _Kind.UNSPOKEN and elements.is_for_one_audience(tag):
+        elif element.kind is _Kind.UNSPOKEN and (elements.is_for_one_audience(tag) or elements.is_ligature(tag)):
             self._twin = element
         else:
             self._is_in_note_mark = elements.is_note_mark(tag)
 
     def _begin_spoken(self, element: _Element) -> None:
         tag = element.tag
-        if tag.name == "ol":
+        if tag.name in ("html", "body", "main", "article"):
+            self.writer.suggest_language(tag.get("lang"))
+        elif tag.name == "table":
+            self.flow.table = Table()
+        elif tag.name == "ol":
             element.numbering = Numbering(tag)
         elif tag.name == "li" and self._open and (numbering := self._open[-1].numbering):
             self.flow.label = numbering.label(tag)
@@ -275,8 +275,6 @@ class Page:
         if element is self._struck:
             self._struck = None
             self.flow.add_strike_edge(STRIKE_END, self._offset)
-        if element.is_cell and self._cell_icon and not self.flow.cell_has_text:
-            self.text(self._cell_icon, element.start, self._offset, written="")
         if element.kind is _Kind.PLAIN or element.is_block:
             self._edge(element, opens=False)
         elif self._is_in_note_mark:
@@ -284,15 +282,20 @@ class Page:
         self._is_in_note_mark = False
         if element.tag.name == "li":
             self.flow.label = ""
-        if self._furniture:
-            self._furniture.closed(len(self._open))
+        elif element.tag.name == "tr":
+            self.flow.table.end_row()
+        elif element.tag.name == "table":
+            self.flow.table = Table()
+        if self._article and element.is_block:
+            self._article.closed(element.tag, len(self._open))
 
     def _edge(self, element: _Element, *, opens: bool) -> None:
         """Parts an element from what stands beside it, if a browser would."""
         tag = element.tag
         if element.is_cell:
             self.flow.end_cell()
-            self._cell_icon = ""
+            if opens:
+                self.flow.table.begin_cell(is_head=tag.name == "th", spans=elements.spans_cells(tag))
         elif element.is_block:
             ends_heading = not opens and any(elements.is_heading(each.tag) for each in (element, *self._open[-1:]))
             pause = HEADING_PAUSE if ends_heading else PARAGRAPH_PAUSE
@@ -305,14 +308,16 @@ class Page:
         elif elements.is_inline_block(tag):
             self.flow.pass_box_edge(opens=opens)
         elif tag.name not in elements.WITHIN_WORDS:
-            self.flow.pass_tag()
+            self.flow.pass_tag(tag.name)
 
     def _say_twins(self, element: _Element) -> None:
-        """Text that is given once for the eye and once for screen readers is on the page, though each is unspoken."""
+        """Text that is given once for the eye and once for screen readers is on the page, though each is unspoken.
+
+        So is a tick or a cross that is given only for one of them.
+        """
         element.text = " ".join(element.text.split())
         other, self._last_twin = self._last_twin, element
         is_for_eyes = elements.is_for_eyes_only(element.tag)
-        self._cell_icon = elements.emoji_of_label(element.text) or self._cell_icon
         if other and elements.is_for_eyes_only(other.tag) != is_for_eyes and len(element.text) < _TWIN_CHARS:
             seen, heard = (element.text, other.text) if is_for_eyes else (other.text, element.text)
             # A shop adds words to its prices: "Current price is: $35."
@@ -321,6 +326,10 @@ class Page:
             elif any(map(str.isdigit, seen)) and seen in heard:
                 self.flow.add_apart(Run(heard, other.start, self._offset, PROSE, seen))
                 self._last_twin = None
+        label = elements.emoji_of_text(element.tag, element.text) if self._counts["li"] or self._counts["td"] else ""
+        icon = element.text if emojis.is_tick_or_cross(element.text) else label
+        if icon and self._last_twin and not self._counts["a"]:
+            self.text(icon, element.start, self._offset, written="")
 
     def _formula_text(self, run: Run) -> None:
         room = self._formula_room

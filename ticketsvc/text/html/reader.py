@@ -6,6 +6,7 @@ import regex
 
 from ticketsvc.text.formulas import tex
 from ticketsvc.text.html import elements, furniture, verse
+from ticketsvc.text.html.article import ArticleFilter
 from ticketsvc.text.html.page import Page
 from ticketsvc.text.html.tags import TAG, Tag, parse_tag
 from ticketsvc.text.reader import Reader
@@ -21,6 +22,7 @@ _COMMENT_END = Pattern(r"--!?>")
 _DECLARATION = Pattern(r"<[!?][a-zA-Z\[][^<>]{0,500}>")
 _TEX_SCRIPT = Pattern(rf"([^<]|<(?!/?script)){{1,{tex.FORMULA_CHARS}}}+(?=</script)")
 _RAW_TEXT_ENDS = {name: Pattern(rf"(?i:</{name})\s{{0,40}}>") for name in elements.RAW_TEXT}
+_MAY_BE_CAPTIONED = {"aside", "div", "p", "section", "ul", "h2", "h3", "h4", "h5", "h6"}
 _HAS_TAG = regex.compile(r"</|<[a-z]+[ >]")
 _WHITE_SPACE = str.maketrans("\t\n\f\r", "    ")
 
@@ -28,7 +30,7 @@ _WHITE_SPACE = str.maketrans("\t\n\f\r", "    ")
 class HtmlReader(Reader):
     def __init__(self, source: Source, writer: Writer) -> None:
         super().__init__(source, writer)
-        self._page = Page(writer, furniture.Furniture(writer.outbox))
+        self._page = Page(writer, ArticleFilter(writer.outbox))
         self._skipping_to: Pattern | None = None
 
     def step(self) -> None:
@@ -64,18 +66,22 @@ class HtmlReader(Reader):
                 self._page.formula_source(script[0], start, source.base + script.end())
             self._skipping_to = _RAW_TEXT_ENDS[tag.name]
         else:
-            self._page.tag(self._judged(tag, match.end()), start, source.base + match.end())
+            if tag.opens and (attribute := self._told_by_content(tag, match.end())):
+                tag = tag._replace(attributes=tag.attributes | {attribute: ""})
+            self._page.tag(tag, start, source.base + match.end())
         source.at = match.end()
         return True
 
-    def _judged(self, tag: Tag, content_at: int) -> Tag:
-        """The tag, with a mark if what follows it tells whether to read it."""
-        if tag.opens and tag.name == "pre" and verse.is_in_pre(tag, self._source, content_at):
-            return tag._replace(attributes=tag.attributes | {elements.VERSE: ""})
-        may_be_label = tag.name in ("p", "div") and not (self._page.is_open("td") or self._page.is_open("li"))
-        if tag.opens and may_be_label and self._source.match(furniture.AD_LABEL, content_at):
-            return tag._replace(attributes=tag.attributes | {elements.SKIP: ""})
-        return tag
+    def _told_by_content(self, tag: Tag, content_at: int) -> str | None:
+        """An attribute to give an element whose first words tell how to read it."""
+        source = self._source
+        if tag.name == "pre":
+            return elements.VERSE if verse.is_in_pre(tag, source, content_at) else None
+        if tag.name not in _MAY_BE_CAPTIONED or self._page.is_open("td") or self._page.is_open("li"):
+            return None
+        if words := source.match(furniture.TELLING_WORDS, content_at):
+            return elements.SKIP if words["is_all"] else furniture.CAPTIONED
+        return None
 
     def _entity(self) -> bool:
         start = self._source.offset

@@ -18,7 +18,7 @@ _NUMERATOR = regex.compile(r"[⁰¹²³⁴-⁹][/⁄]\Z")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def is_mark(tag: Tag) -> bool:
+def includes(tag: Tag) -> bool:
     is_anchor = (tag.name == "a" and "#" in tag.get("href")) or not _ANCHOR_CLASSES.isdisjoint(tag.classes)
     return is_anchor or tag.name in ("sup", "sub")
 

@@ -154,7 +154,8 @@ class InlineReader:
         elif before == "\\":
             self._as_written(start, end)
         elif marks == "|" and self._passage.is_table_row:
-            self._writer.end_cell()
+            self._page.flow.end_cell()
+            self._page.flow.table.begin_cell(is_head=True)
         elif marks[0] in "*_~" and emphasis.could_open(before, marks, after):
             self._open_marks.append(marks[:3])
         elif marks[0] in "`]":
@@ -182,7 +183,7 @@ class InlineReader:
         elif not tag or self._is_mentioned(written, start):
             self._as_written(start, end)
         elif tag.name == "br" and self._passage.is_table_row:
-            self._writer.end_cell()
+            self._page.flow.end_line_in_cell()
         elif tag.name == "s" and self._offset(start) == 0:
             pass  # the token with which some models begin
         elif start >= self._read:

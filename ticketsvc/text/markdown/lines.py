@@ -24,7 +24,7 @@ _PROPERTY = r"""\s{1,40}[\w:@.-]{1,40}=(?:"[^"\r\n]{0,300}"|'[^'\r\n]{0,300}'|\{
 _FLAG = r" [a-z]\w{0,20}(?![\w=])"
 _COMPONENT_NAME = r"[A-Z][a-z][\w.]{0,40}|[a-z]{1,20}-[\w-]{1,40}"
 _COMPONENT_TAG = rf"</?(?:{_COMPONENT_NAME})(?:{_PROPERTY}(?:{_FLAG})?){{0,20}}+\s{{0,40}}/?>"
-_TEMPLATE_TAG = r"\{\{[<%][^\r\n]{0,300}?[>%]\}\}|\{%[^\r\n%]{0,300}+%\}|:{3,6}"
+_TEMPLATE_TAG = r"\{\{[<%][^\r\n]{0,300}?[>%]\}\}|\{%[^\r\n%]{0,300}+%\}|\{/\*[^\r\n]{0,300}?\*/\}|:{3,6}"
 _IMPORT = r"""import [\w{}, *]{1,200} from ["'][^\s"']{1,200}["'];?"""
 COMPONENT_TITLE = regex.compile(r'\stitle="([^"]+)"')
 _FILE = r"[\w/-]{1,100}\.(?:md|html|pdf|png|svg|com|org)\b|LICENSE"

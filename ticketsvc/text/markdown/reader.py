@@ -6,6 +6,7 @@ import regex
 
 from ticketsvc.text.html import verse
 from ticketsvc.text.html.page import Page
+from ticketsvc.text.html.table import Table
 from ticketsvc.text.markdown import fences, lines, reasoning
 from ticketsvc.text.markdown.inline import InlineReader
 from ticketsvc.text.markdown.passages import Passage
@@ -83,6 +84,8 @@ class MarkdownReader(Reader):
         is_row = source.text.startswith("|", at) or self._is_in_table
         if opening.is_item or opening.is_heading or bullet or is_row:
             self._end_block()
+        if not self._is_in_table:
+            self._page.flow.table = Table()
         if opening.is_item or (self._is_after_blank and not opening.length):
             self._is_in_list = opening.is_item
         self._number(opening)
@@ -121,11 +124,12 @@ class MarkdownReader(Reader):
     def _open_unspoken_block(self, at: int, opening: lines.Opening) -> bool:
         source = self._source
         if (fence := source.match(fences.OPENING, at)) and not fences.is_prose(fence[0]):
-            is_verse = verse.is_in_fence(fence["info"], source, fence.end())
-            if not is_verse and (not self._is_in_spoken_fence or fence["info"]):
+            self._end_block()  # what came before need not wait for a look inside
+            is_closing = self._is_in_spoken_fence and not fence["info"]
+            self._is_in_spoken_fence = not is_closing and verse.is_in_fence(fence["info"], source, fence.end())
+            if not (is_closing or self._is_in_spoken_fence):
                 block = fences.Fence(fence["marks"], fence["info"], is_quoted=opening.is_quoted)
                 self._skip = lambda: block.skip(source)
-            self._is_in_spoken_fence = is_verse
             source.at = fence.end()
         elif opening.is_item or opening.is_heading:
             return False
@@ -152,6 +156,8 @@ class MarkdownReader(Reader):
         self._is_in_spoken_fence |= bool(is_late_fence)
         self._passage = None
         self._is_in_table = passage.is_table_row
+        if passage.is_table_row:
+            self._page.flow.table.end_row()
         if self._is_heading or passage.is_table_row:
             self._end_block(HEADING_PAUSE if self._is_heading else PARAGRAPH_PAUSE)
         elif self._writer.recent.rpartition("\n")[2].strip():

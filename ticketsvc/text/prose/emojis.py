@@ -5,18 +5,23 @@ A tick before a statement changes nothing, but a cross reverses it. Any emoji ma
 
 import regex
 
-from ticketsvc.text.languages import is_english, language_code, words_in
+from ticketsvc.text.languages import is_english, language_by_script, language_code, words_in
 from ticketsvc.text.prose.rules import AND_NEXT, Rule, preceding, set_apart, word_gap
 from ticketsvc.text.source import Match, Pattern
 
 _TICKS = "✅✔☑✓"
-_CROSSES = "❌✖❎🚫⛔🙅✗✘"
+_CROSSES = "❌✖❎🚫⛔🙅✗✘✕☒"
 _BANS = "🚭🚯🚱🚳🚷📵🔞"
 _STARS = "⭐★🌟"
 _UP, _DOWN = "⬆↗📈🔺🔼", "⬇↘📉🔻🔽"
 _SIGNS = {
     "➕": "+", "➖": "−", "✖": "×", "➗": "÷", "🔟": "10", "💯": "100", "💲": "$", "🆚": " vs ", "➡": " → ",
-    "🅰": "A", "🅱": "B", "🅾": "O", "🆎": "AB", "🆓": "Free",
+    "🅰": "A", "🅱": "B", "🅾": "O", "🆎": "AB", "🆓": "Free", "🟰": "=", "✕": "×",
+}  # fmt: skip
+# A heart, by the word before it.
+_LOVES = {
+    "i": "love", "we": "love", "they": "love", "with": "love", "he": "loves", "she": "loves", "everyone": "loves",
+    "ich": "liebe", "wir": "lieben", "yo": "amo", "eu": "amo", "я": "люблю", "我": "爱",
 }  # fmt: skip
 _STAR = rf"[{_STARS}]\ufe0f?+"
 _FLAG = r"\p{RI}{2}"
@@ -26,15 +31,15 @@ _FLOURISHES = "👇👉⬇⤵✨🎉🚀🔥💡"
 _FACES = "😀-🙏🤐-🤯🥰-🥺☺"
 _MOST_NAMES = 5
 
-_FIRST = r"[\p{ExtPict}\p{EPres}\ufe0e\ufe0f\u20e3★✓✗✘]"
+_FIRST = r"[\p{ExtPict}\p{EPres}\ufe0e\ufe0f\u20e3★✓✗✘✕☒×]"
 _PICTURE = r"(?:(?![♀♂♠-♯])(?=[\u2600-\U0001ffff])\p{ExtPict}|[\p{EPres}✓]|(?![©®™‼⁉])\p{ExtPict}\ufe0f)"
 _PICTURE_PART = r"[\ufe0e\ufe0f\u20e3\U000e0020-\U000e007f]|\u200d\p{ExtPict}?"
 _RUN = rf"{_PICTURE}(?: ?{_PICTURE}|{_PICTURE_PART}){{0,30}}+"
-_CLAUSE_END = r" ?(?:[\p{STerm},;)，、\r\n]|\Z)"
+_CLAUSE_END = r" {0,200}+(?:[\p{STerm},;)，、\r\n]|\Z)"
 
 _ONLY_PICTURES = regex.compile(_RUN)
 _TONE_OR_STYLE = regex.compile(r"[\p{EMod}\ufe0e\ufe0f ]")
-_SHORT_LABEL = regex.compile(r"(?:^|[\p{STerm},;\n])\W*\w+(?: \w+)?[:：] ?\Z")
+_SHORT_LABEL = regex.compile(r"(?:^|[\p{STerm},;\n])\W*\w+(?: \w+)?[:：] *\Z")
 _OPENS_SENTENCE = regex.compile(r"(?:^|[\p{STerm}\n]|^\w{1,3}\))[^\w:：]*\Z")
 _AFTER_A_WORD = regex.compile(r"[\w)%] ?\Z")
 _SAYS_NO = regex.compile(r"(?i)no(?:ne|t|pe)?|never|don['’]?ts?|do not|\w+n['’]t|cannot|avoid")
@@ -59,6 +64,10 @@ def _name(pictures: str, language: str | None) -> str:
 
 def is_emoji(text: str) -> bool:
     return bool(_ONLY_PICTURES.fullmatch(text))
+
+
+def is_tick_or_cross(text: str) -> bool:
+    return text.rstrip("\ufe0f") in tuple(_TICKS + _CROSSES)
 
 
 def of_short_code(code: str) -> str | None:
@@ -86,8 +95,9 @@ def _labelled(match: Match, language: str | None) -> str:
 
 
 def _refusal(match: Match, language: str | None) -> str:
-    no = words_in(language).no if match[0][0] in _CROSSES else _name(match[0][0], language)
     word, earlier = match["word"] or "", preceding(match)
+    language = language or language_by_script(word)
+    no = words_in(language).no if match[0][0] in f"{_CROSSES}×" else _name(match[0][0], language)
     is_labelled = _VERDICT.fullmatch(earlier.strip()) or (_VERDICT.fullmatch(word) and not match["next_word"])
     if is_labelled or _SAYS_NO.fullmatch(word) or word.casefold() == no or _SAYS_NO.fullmatch(earlier.strip()):
         return word_gap(match, language)
@@ -103,8 +113,8 @@ def _rating(match: Match, language: str | None) -> str:
     count = f"{full}.5" if "½" in match[0] else str(full)
     most = full + match[0].count("½") + match[0].count("☆")
     if "☆" in match[0]:
-        return set_apart(f"{count} out of {most} stars" if is_english(language) else f"{count}/{most}", match)
-    return set_apart(f"{count} stars" if is_english(language) else f"{count} ★", match)
+        count += f" out of {most}" if is_english(language) else f"/{most}"
+    return set_apart(f"{count} {words_in(language).stars}", match)
 
 
 def _trend(match: Match, language: str | None) -> str:
@@ -112,14 +122,10 @@ def _trend(match: Match, language: str | None) -> str:
     return set_apart(up if match[0][0] in _UP else down, match) + " "
 
 
-def _noun(match: Match, language: str | None) -> str:
-    return set_apart(_name(match[0], language), match)
-
-
 _SIGN = Rule(
     _FIRST,
     Pattern(
-        r"(?<=[\d\u20e3] ?)[➕➖✖➗]\ufe0f?(?= ?\d)|[➖💲](?=\d)|🔟|💯(?=%| percent)"
+        r"(?<=[\d\u20e3] ?)[➕➖✖✕➗🟰]\ufe0f?(?= ?\d)|[➖💲](?=\d)|🔟|💯(?=%| percent)"
         r"|(?<=\w ?)[🆚➡]\ufe0f?(?= ?[\w\p{Sc}])|[🅰🅱🅾🆎]\ufe0f?|🆓(?= [^Ff])"
     ),
     lambda match, _: _SIGNS[match[0][0]],
@@ -128,33 +134,49 @@ _RATING = Rule(_FIRST, Pattern(rf"(?:(?:{_STAR}){{2,10}}+½?☆{{0,9}}+|{_STAR}�
 _STARS_OF_NUMBER = Rule(
     _FIRST,
     Pattern(rf"(?<=\b[0-5](?:[.,]\d)? ?){_STAR}(?! ?(?i:star)){AND_NEXT}"),
-    lambda match, language: set_apart("stars" if is_english(language) else "★", match),
+    lambda match, language: set_apart(words_in(language).stars, match),
 )
-_LOVE = Rule(_FIRST, Pattern(r"(?<=\b(?:I|[Ww]e) ?)❤\ufe0f?(?= ?\w)"), lambda match, _: set_apart("love", match))
+_LOVE = Rule(
+    _FIRST,
+    Pattern(rf"(?<=\b(?i:({'|'.join(_LOVES)})) ?)[❤♥]\ufe0f?+(?:s\b)?+(?= ?\w)"),
+    lambda match, _: set_apart(_LOVES.get(match[1].lower(), "love"), match),
+)
 _TREND = Rule(_FIRST, Pattern(rf"[{_UP}{_DOWN}]\ufe0f?(?= ?(?:\p{{Sc}}\d|[\d.,]{{1,9}} ?%))"), _trend)
+# An emoji is a noun where the words on both sides leave a place for one. In "the 📦 parcel" there is none.
+_DETERMINER = r"(?i:the|an?|my|your|our|some|with|without|press|tap|click|hit|select)"
+_LINKING_WORD = r"(?:is|are|was|means|from|to|or|and|vs)"
+_OTHER_LEAD = r"(?i:contains?|needs?|wants?|likes?|turn|no|of|for)"
+_AFTER_A_NOUN = (
+    r" (?:icon|button|emoji|symbol|sign|mark|key|tab|to|or|and|but|by|if|in|on|at|for|when|before|after|is|are|was|"
+    r"today|tonight|tomorrow|allowed)\b"
+)
+_THING = rf"(?![{_FLOURISHES}{_FACES}]){_RUN}"
 _NOUN = Rule(
     _FIRST,
     Pattern(
-        rf"(?<=\b(?i:the|an?|your|with|press|tap|click|hit|select) ){_RUN}"
-        rf"(?={_CLAUSE_END}| (?:icon|button|emoji|symbol|sign|mark|key|tab|to|or|and|by|if|in|on|at|for|when)\b)"
-        rf"|(?<=\b(?:is|are|was|means|from|to|or|vs) )(?![{_FLOURISHES}{_FACES}]){_RUN}(?=[.,?]| (?:to|or|and) )"
+        rf"(?<=\b{_DETERMINER} ){_RUN}(?={_CLAUSE_END}|{_AFTER_A_NOUN})"
+        rf"|(?<=\b{_LINKING_WORD} ){_THING}(?=[.,?]|{_AFTER_A_NOUN})"
+        rf"|(?<=\b{_OTHER_LEAD} |🚫){_THING}(?={_AFTER_A_NOUN})"
         rf"|(?<!\p{{So}} ?){_RUN}(?= (?:=|means) |(?: out of |/)(?:\d|five|ten))"
+        rf"|(?<=\b(?:in|to|from|\d) ){_FLAG}(?={_CLAUSE_END})|(?<!\p{{L}} ?){_FLAG}(?=:| \p{{Sc}}?\d)"
     ),
-    _noun,
-)
-_COUNTRY = Rule(
-    _FIRST,
-    Pattern(rf"(?<=\b(?:in|to|from|\d) ){_FLAG}(?={_CLAUSE_END})|(?<!\p{{L}} ?){_FLAG}(?=:| \p{{Sc}}?\d)"),
-    _noun,
+    lambda match, language: set_apart(_name(match[0], language), match),
 )
 _NEXT_LABEL = r"(?<next_label> \w{1,20}(?: \w{1,20})?:)"
-_VALUE = Rule(
-    _FIRST, Pattern(rf"(?<=[\w)] ?[:：=?？] ?|\w [-–—→] ){_RUN}(?={_CLAUSE_END}| ?[(|/]|{_NEXT_LABEL})"), _labelled
+_LABELLED = rf"(?<=[\w)] ?[:：=?？] {{0,20}}|\w [-–—→] ){_RUN}(?={_CLAUSE_END}| ?[(|/]|{_NEXT_LABEL})"
+_WITH_A_FOOTNOTE = rf"(?<=^ ?)[{_TICKS}]\ufe0f?+(?=[*†])"
+_VALUE = Rule(_FIRST, Pattern(f"{_LABELLED}|{_WITH_A_FOOTNOTE}"), _labelled)
+# In "Tests ✅ lint ❌" the cross must not seem to be about both.
+_TICK_BEFORE_A_CROSS = Rule(
+    _FIRST,
+    Pattern(rf"(?<=\w ?)[{_TICKS}]\ufe0f?+,?+(?= \w[\w ]{{0,30}}[{_CROSSES}])"),
+    lambda _, language: f": {words_in(language).yes},",
 )
 _REFUSAL = Rule(
     _FIRST,
     Pattern(
-        rf"(?:[{_CROSSES}]|(?<![^\n])[👎➖{_BANS}](?=[\p{{EMod}}\ufe0f]? \w))[{_CROSSES}\p{{EMod}}\ufe0f]{{0,9}}+"
+        rf"(?:[{_CROSSES}]|(?<![^\n])(?:[👎➖{_BANS}](?=[\p{{EMod}}\ufe0f]? \w)|×(?= [\p{{Lu}}\p{{Lo}}])))"
+        rf"[{_CROSSES}\p{{EMod}}\ufe0f]{{0,9}}+"
         r"""(?=(?:(?:\u200d.\ufe0f?)? ?(?:[-–—] )?["'¿¡\p{Pi}\p{Sc}]?(?<word>(?i:do not)|[\w'’]{1,12}+)"""
         r"(?<next_word> \p{L})?)?)"
     ),
@@ -165,4 +187,4 @@ DECORATION = Rule(
     Pattern(rf"(?:{_PICTURE}|{_PICTURE_PART})(?:(?![{_CROSSES}]){_PICTURE}|{_PICTURE_PART}){{0,100}}{AND_NEXT}"),
     word_gap,
 )
-RULES = (_SIGN, _RATING, _STARS_OF_NUMBER, _LOVE, _TREND, _NOUN, _COUNTRY, _VALUE, _REFUSAL, DECORATION)
+RULES = (_SIGN, _RATING, _STARS_OF_NUMBER, _LOVE, _TREND, _NOUN, _VALUE, _TICK_BEFORE_A_CROSS, _REFUSAL, DECORATION)

@@ -40,10 +40,9 @@ def _strike_edge(match: Match, language: str | None) -> str:
 STRIKE_START, STRIKE_END = "\ud800", "\ud801"
 _STRIKE = r"[\ud800\ud801]"
 # Struck text is skipped where its correction comes next. Anywhere else, the sentence may need it.
+_CORRECTION = r" ?(?!(?:to|now|and|or|is|was|but|for|in)\b)[\w\p{Sc}]"
 CORRECTED = Rule(
-    _STRIKE,
-    Pattern(r"\ud800(?:\s{0,9}\ud801|[^\ud801]{1,80}+\ud801(?= ?(?!(?:to|now|and|or|is|was|but|for|in)\b)[\w\p{Sc}]))"),
-    _replaced,
+    _STRIKE, Pattern(rf"\ud800\s{{0,9}}\ud801|(?<!\bWas:? )\ud800[^\ud801]{{1,80}}+\ud801(?={_CORRECTION})"), _replaced
 )
 STRIKE_EDGE = Rule(_STRIKE, Pattern(rf".{AND_NEXT}"), _strike_edge)
 
