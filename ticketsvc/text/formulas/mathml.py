@@ -12,12 +12,8 @@ def _below(base: str, below: str) -> str:
     return (" limit" if base.strip(" \u2061") == "lim" else base) + notation.index(below)
 
 
-def _above(base: str, above: str) -> str:
-    return base + notation.power(above)
-
-
 def _both(base: str, below: str, above: str) -> str:
-    return _above(_below(base, below), above)
+    return _below(base, below) + notation.power(above)
 
 
 def _accented(base: str, accent: str) -> str:
@@ -28,7 +24,7 @@ def _accented(base: str, accent: str) -> str:
 _LAYOUTS: dict[tuple[str, int], Callable[..., str]] = {
     ("mfrac", 2): notation.fraction,
     ("mroot", 2): notation.root,
-    ("msup", 2): _above,
+    ("msup", 2): lambda base, above: base + notation.power(above),
     ("msub", 2): _below,
     ("munder", 2): _below,
     ("mover", 2): _accented,

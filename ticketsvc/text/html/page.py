@@ -62,7 +62,7 @@ class Page:
         self._article = article
         self._open: list[_Element] = []
         self._counts = defaultdict[str, int](int)
-        # The open element that may have a twin, and the last such one.
+        # The open element that is for one audience or is a ligature, and the last such one. They may be twins.
         self._twin: _Element | None = None
         self._last_twin: _Element | None = None
         self._struck: _Element | None = None

@@ -45,7 +45,9 @@ def markup_of(before: str, written: str, after: str) -> Tag | None:
         return Tag("img", {})
     if not (tag.name in _KNOWN or (tag.name.startswith("think") and not tag.opens)):
         return None
-    if _is_comparison(tag, written) or _is_type(tag, written) or _is_mention(before, tag, after):
+    is_comparison = "=" not in written and not _SWITCHES.issuperset(tag.attributes)  # if a <b and c> d
+    is_type = written[1].isupper() and not tag.attributes and tag.name != "br"  # List<U>
+    if is_comparison or is_type or _is_mention(before, tag, after):
         return None
     kept = {name: tag.attributes[name] for name in _KEPT_ATTRIBUTES if name in tag.attributes}
     return tag._replace(name=_STAND_INS.get(tag.name, tag.name), attributes=kept)
@@ -69,16 +71,6 @@ def _is_component(before: str, tag: Tag, written: str, after: str) -> bool:
     # An empty one has no words of its own, so in the middle of a sentence it is a word.
     is_own = written[1].isupper() or "-" in tag.name
     return is_own and not (_AFTER_A_WORD if tag.closes else _AFTER_AN_ARTICLE).search(before)
-
-
-def _is_comparison(tag: Tag, written: str) -> bool:
-    """If a <b and c> d."""
-    return "=" not in written and not _SWITCHES.issuperset(tag.attributes)
-
-
-def _is_type(tag: Tag, written: str) -> bool:
-    """List<U> and Promise<Response>."""
-    return written[1].isupper() and not tag.attributes and tag.name != "br"
 
 
 def _is_mention(before: str, tag: Tag, after: str) -> bool:

@@ -1,23 +1,24 @@
 """What the start of a line of Markdown makes of it."""
 
-from functools import lru_cache
-from typing import NamedTuple
-
-import pyromark
 import regex
 
 from ticketsvc.text.source import Pattern, Source
 
 _AT_END = r"[ \t]{0,200}+(?![^\r\n])"
-# As much of a line as could be marks of blocks. The parser says how much of it is.
-_HEAD = Pattern(r"(?:[ \t#*+\d.)-]|>(?![\d=])){0,80}+(?:\[[ xX]\][ \t])?")
-_PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TASKLISTS)
-_NUMBER = regex.compile(r"\d+[.)]")
+_SPACE = r"[ \t]{1,80}+"
+_QUOTES_AND_BULLETS = rf"(?:(?<quote>>)(?![\d=])[ \t]{{0,80}}+|(?<item>[-*+•◦▪‣●]){_SPACE}){{0,40}}+"
+# Only one, since 12. 4. 2025 is a date and no list within a list.
+_NUMBER = rf"(?<item>(?<number>\d{{1,9}}[.)])){_SPACE}"
+_TASK_BOX = rf"(?(item)(?:\[(?<task>[ xX])\]{_SPACE})?)"
+# Some writers put no space after a heading's marks.
+_HEADING = rf"(?<heading>#{{1,6}}{_SPACE}|#{{2,6}}(?=[\p{{L}}\d*]))"
+# The marks before a line's text. Indentation nests lists, which only matters to their numbers.
+OPENING = Pattern(
+    rf"(?<indent>[ \t]{{0,80}}+){_QUOTES_AND_BULLETS}(?:{_NUMBER}{_QUOTES_AND_BULLETS})?{_TASK_BOX}{_HEADING}?"
+)
 
 # A rule, a heading's underline, or the line under a table's head. People draw rules with tildes too.
 DIVIDER = Pattern(rf"[ \t>]{{0,40}}+(?:(?:[-=*_|:+─━═][ \t]{{0,200}}+){{3,2000}}+|~{{7,2000}}+){_AT_END}")
-# Marks that open a line though CommonMark doesn't know them: other bullets, and a heading's with no space.
-BULLET = Pattern(r"[•◦▪‣●][ \t]|#{2,6}(?=[\p{L}\d*])")
 ALERT = Pattern(r"\[!(\p{L}{1,20})\]|(?::{3,6} ?|!!! )(?=\w)")
 # A line that only opens or closes a site's own component: MDX, a custom element, or a template's tag.
 _PROPERTY = r"""\s{1,40}[\w:@.-]{1,40}=(?:"[^"\r\n]{0,300}"|'[^'\r\n]{0,300}'|\{[^\r\n]{0,300}?\}(?=[\s/>]))"""
@@ -42,19 +43,6 @@ _DELIMITER_ROW = r"[ \t>|:]{0,40}+-[ \t:-]{0,200}+\|[ \t|:-]{1,1000}+(?![^\r\n])
 REST_OF_TABLE_HEAD = Pattern(rf"[^\r\n]{{0,500}}+\r?\n{_DELIMITER_ROW}")
 
 
-class Opening(NamedTuple):
-    """The marks before a line's text. `number` is the span in them of a list item's number, which is spoken."""
-
-    length: int
-    indent: int
-    is_item: bool
-    is_heading: bool
-    is_quoted: bool
-    number: tuple[int, int] | None
-    is_done: bool | None
-    """Whether its task box is ticked, if it has one."""
-
-
 class ListNumbers:
     """Items that are all written "1." are shown as 1, 2 and 3."""
 
@@ -72,37 +60,6 @@ class ListNumbers:
     def end_from(self, indent: int) -> None:
         if self._last:
             self._last = {outer: last for outer, last in self._last.items() if outer < indent}
-
-
-def opening_of(source: Source) -> Opening:
-    head = source.match(_HEAD, source.at)
-    assert head
-    return _parse(head[0])
-
-
-@lru_cache(maxsize=256)
-def _parse(head: str) -> Opening:
-    # Indentation depends on the lists that are open, which only matters to the eye.
-    marks = head.lstrip()
-    blocks: set[str] = set()
-    length, is_done = len(head), None
-    for event, span in _PARSER.events_with_range(f"{marks}x"):
-        match event:
-            case {"Start": "Emphasis" | "Strong"} | {"Text": _}:
-                length = len(head) - len(marks) + len(marks.encode()[: span["start"]].decode())
-                break
-            case {"TaskListMarker": bool(is_ticked)}:
-                is_done = is_ticked
-            case {"Start": str(name)}:
-                blocks.add(name)
-            case {"Start": dict(named)}:
-                blocks.update(named)
-    number = _NUMBER.search(head, 0, length)
-    # The parser takes the date 12. 4. 2025 for a list within a list.
-    if number and (second := _NUMBER.search(head, number.end(), length)):
-        length = second.start()
-    place, indent = number.span() if number else None, len(head) - len(marks)
-    return Opening(length, indent, "Item" in blocks, "Heading" in blocks, "BlockQuote" in blocks, place, is_done)
 
 
 def end_of_indented_code(source: Source) -> int | None:

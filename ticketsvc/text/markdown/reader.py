@@ -12,7 +12,7 @@ from ticketsvc.text.markdown.inline import InlineReader
 from ticketsvc.text.markdown.passages import Passage
 from ticketsvc.text.reader import Reader
 from ticketsvc.text.sentences import HEADING_PAUSE, PARAGRAPH_PAUSE
-from ticketsvc.text.source import Pattern, Source
+from ticketsvc.text.source import Match, Pattern, Source
 from ticketsvc.text.writer import Writer
 
 _LINE_END = Pattern(r"\r\n?|\n")
@@ -67,46 +67,44 @@ class MarkdownReader(Reader):
             return
         if source.take(_INVISIBLE) or self._pass_unspoken_line():
             return
-        opening = lines.opening_of(source)
-        at = source.at + opening.length
-        if self._open_unspoken_block(at, opening):
+        opening = source.match(lines.OPENING, source.at)
+        assert opening
+        at = opening.end()
+        if self._open_unspoken_block(opening):
             return
         wordless = source.match(lines.WORDLESS, at)
-        if wordless and not opening.number:
+        if wordless and not opening["number"]:
             if title := lines.COMPONENT_TITLE.search(source.text, *wordless.span()):
                 self._end_block()
                 self._page.text(title[1], source.base + title.start(1), source.base + title.end(1))
             self._pass_line(wordless.end())
             return
-        bullet = source.match(lines.BULLET, at) or source.match(reasoning.ANSWER_HEADER, at)
+        header = source.match(reasoning.ANSWER_HEADER, at)
         alert = source.match(lines.ALERT, at)
 
         is_row = source.text.startswith("|", at) or self._is_in_table
-        if opening.is_item or opening.is_heading or bullet or is_row:
+        if opening["item"] or opening["heading"] or header or is_row:
             self._end_block()
         if not self._is_in_table:
             self._page.flow.table = Table()
-        if opening.is_item or (self._is_after_blank and not opening.length):
-            self._is_in_list = opening.is_item
+        if opening["item"] or (self._is_after_blank and not opening[0]):
+            self._is_in_list = bool(opening["item"])
         self._number(opening)
-        if opening.is_done is not None:
-            self._page.flow.add_task_box(is_done=opening.is_done)
+        if opening["task"]:
+            self._page.flow.add_task_box(is_done=opening["task"] != " ")
         if alert and alert[1]:
             self._page.text(f"{alert[1].capitalize()}: ", source.base + at, source.base + alert.end(), written="")
-        marks = bullet or alert
-        source.at = marks.end() if marks else at
-        self._is_heading = opening.is_heading or bool(bullet and bullet[0][0] == "#")
+        source.at = (header or alert or opening).end()
+        self._is_heading = bool(opening["heading"])
         self._is_after_blank = False
         self._passage = Passage(is_table_row=is_row, is_after_stop=True)
 
-    def _number(self, opening: lines.Opening) -> None:
-        source = self._source
-        if not opening.number:
-            self._lists.end_from(opening.indent)
-            return
-        start, end = opening.number
-        number = self._lists.shown(source.text[source.at + start : source.at + end], opening.indent)
-        self._page.text(f"{number} ", source.offset + start, source.offset + end + 1, written="")
+    def _number(self, opening: Match) -> None:
+        indent, start = len(opening["indent"]), self._source.base + opening.start("number")
+        if written := opening["number"]:
+            self._page.text(f"{self._lists.shown(written, indent)} ", start, start + len(written) + 1, written="")
+        else:
+            self._lists.end_from(indent)
 
     def _pass_unspoken_line(self) -> bool:
         source = self._source
@@ -121,17 +119,17 @@ class MarkdownReader(Reader):
             return True
         return False
 
-    def _open_unspoken_block(self, at: int, opening: lines.Opening) -> bool:
-        source = self._source
+    def _open_unspoken_block(self, opening: Match) -> bool:
+        source, at = self._source, opening.end()
         if (fence := source.match(fences.OPENING, at)) and not fences.is_prose(fence[0]):
             self._end_block()  # what came before need not wait for a look inside
             is_closing = self._is_in_spoken_fence and not fence["info"]
             self._is_in_spoken_fence = not is_closing and verse.is_in_fence(fence["info"], source, fence.end())
             if not (is_closing or self._is_in_spoken_fence):
-                block = fences.Fence(fence["marks"], fence["info"], is_quoted=opening.is_quoted)
+                block = fences.Fence(fence["marks"], fence["info"], is_quoted=bool(opening["quote"]))
                 self._skip = lambda: block.skip(source)
             source.at = fence.end()
-        elif opening.is_item or opening.is_heading:
+        elif opening["item"] or opening["heading"]:
             return False
         elif closer := _COMMENT_END if source.match(_COMMENT, at) else reasoning.closer_of_block(source, at):
             self._skip = lambda: source.skip_to(closer)
