@@ -199,8 +199,8 @@ async def list_pages(rig: Rig) -> list[Row]:
         url = f"sqlite:///{rig.folder() / 'list.db'}"
         services.append(service := rig.ticketsvc(database_url=url))
         text = _article(rig.size(_ARTICLE_CHARS, quick=300))
-        await _download(await _create(service, text=text, name=0), "download")
-        for name in range(1, _PAGE):
+        await _download(await _create(service, text=text), "download")
+        for name in range(_PAGE - 1):
             await _create(service, text=text, name=name)
         _add_older_readings(url, count - _PAGE)
 
