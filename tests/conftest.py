@@ -90,7 +90,7 @@ def provider(service):
 
 @pytest.fixture(scope="session")
 def postgres(tmp_path_factory):
-    with Postgres(tmp_path_factory.mktemp("postgres")) as server:
+    with Postgres(tmp_path_factory.mktemp("postgres"), fsync=False) as server:  # a busy disk would stall it
         yield server
 
 

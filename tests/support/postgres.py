@@ -13,7 +13,8 @@ from tests.support.processes import Process, free_port, need
 
 
 class Postgres:
-    def __init__(self, folder):
+    def __init__(self, folder, *, fsync=True):
+        self._options = f"-c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync={fsync}"
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
         self._pg_ctl = debian[-1] if debian else need("pg_ctl")
         self._log_file = Path(folder) / "postgres.log"
@@ -34,7 +35,7 @@ class Postgres:
         shutil.rmtree(self._data)
 
     def start(self):
-        self._control("start", "-o", f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''")
+        self._control("start", "-o", f"-p {self.port} {self._options}")
 
     def stop(self):
         """As in a crash: no checkpoint, and no word to its clients."""
