@@ -3,7 +3,7 @@
 import pytest
 
 from tests.browser.waiting import result_of
-from ticketsvc.text import furniture
+from ticketsvc.text.html import furniture
 from ticketsvc.text.script import sentences_of
 
 STYLES = """<style>
