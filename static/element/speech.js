@@ -2,9 +2,9 @@ import { speechError } from "../client/errors.js";
 import { Speaker } from "../client/speaker.js";
 import { inputOf, renderedArticleOf, voiceOf } from "./attributes.js";
 import { Bookmark } from "./bookmark.js";
-import { watchText } from "./watching.js";
+import { TextWatcher } from "./watching.js";
 
-/** @import { Sentence, SpeechError, SpeechOptions, State } from "../ticketsvc.js" */
+/** @import { SpeechError, SpeechOptions, State } from "../ticketsvc.js" */
 
 /**
  * @typedef {object} Owner
@@ -26,11 +26,10 @@ export function prepare(element, getTicket) {
 export class ElementSpeech {
   /** @type {Bookmark | undefined} */
   #bookmark;
-  /** The one that is being heard. @type {Sentence | undefined} */
-  #sentence;
+  /** @type {TextWatcher | undefined} */
+  #watcher;
   /** Aborts once it has no more to say, for any reason. */
   #over = new AbortController();
-  #stopWatching = () => {};
   #element;
   #owner;
 
@@ -52,8 +51,8 @@ export class ElementSpeech {
     if (!goesOn) bookmark.clear();
     const { from } = bookmark;
     const options = { ...voiceOf(element), markup, from, highlight: renderedArticleOf(element), getTicket };
-    this.#watch(text);
-    this.#followSpeaker(bookmark);
+    const watcher = (this.#watcher = new TextWatcher(element, text, () => this.#isAboutToBegin || this.#owner.gone()));
+    this.#followSpeaker(bookmark, watcher);
     try {
       const outcome = await speaker.speak(text, { ...options, signal: this.#over.signal });
       if (outcome === "empty" && !from) throw speechError("empty", "There is nothing to read.");
@@ -61,7 +60,7 @@ export class ElementSpeech {
       bookmark.set(/** @type {SpeechError} */ (error).resumeFrom ?? 0);
       throw error;
     } finally {
-      this.#sentence = undefined;
+      watcher.sentence = undefined;
       this.#over.abort();
     }
   }
@@ -78,28 +77,26 @@ export class ElementSpeech {
   /** Stops, and keeps any place that a failure or a reload left. */
   close() {
     if (!this.#over.signal.aborted && !this.#bookmark?.from) this.forgetPlace();
-    this.#stopWatching();
+    this.#watcher?.close();
     this.#over.abort();
   }
 
-  /** @param {string} text */
-  #watch(text) {
-    // The first sentence is told a moment after the sound begins, and the next look has it to go by.
-    const isTooEarly = () => speaker.state === "speaking" && !this.#sentence && !this.#over.signal.aborted;
-    this.#stopWatching = watchText(this.#element, text, () => this.#sentence, () => isTooEarly() || this.#owner.gone());
+  /** The first sentence is told a moment after the sound begins, and the text is best judged by it. */
+  get #isAboutToBegin() {
+    return speaker.state === "speaking" && !this.#watcher?.sentence && !this.#over.signal.aborted;
   }
 
-  /** @param {Bookmark} bookmark */
-  #followSpeaker(bookmark) {
+  /** @param {Bookmark} bookmark @param {TextWatcher} watcher */
+  #followSpeaker(bookmark, watcher) {
     const owner = this.#owner;
     const subscriptions = [
       speaker.on("state", (state) => state === "idle" || owner.show(state)),
       speaker.on("retry", ({ error }) => owner.retrying(error)),
       speaker.on("usage", () => owner.retrying(undefined)),
       speaker.on("sentence", (sentence) => {
-        this.#sentence = sentence;
         bookmark.set(speaker.resumeFrom);
         bookmark.add(sentence);
+        watcher.reach(sentence);
       }),
     ];
     for (const name of /** @type {const} */ (["queue", "sentence", "word", "usage"])) {

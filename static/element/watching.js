@@ -9,43 +9,66 @@ import { isHidden } from "./hidden.js";
 const LOOK_MS = 200;
 /** Reading a long article again takes a while, so it gets at most this share of the time. */
 const SHARE_OF_TIME = 0.02;
+/** A text of up to this length is also read again as each sentence begins. */
+const SHORT_TEXT_CHARS = 2000;
 /** A time of day, or a number with its unit. Clocks and counters change by themselves, so texts are compared without them. */
 const QUANTITY = new RegExp(String.raw`\p{N}+(?::\p{N}+)+|\p{N}+(?:[.,]\p{N}+)* ?(?:${UNSPACED}{1,3}|\p{L}+)?`, "gu");
 
 /**
  * Calls back when what a `<tts-speak>` reads has been replaced, removed or put out of sight. It looks again and again,
  * because a value that a script sets, or a tab that a style shows, fires no event.
- * @param {Element} element
- * @param {string} text What it reads.
- * @param {() => Span | undefined} sentence The part of that which is being heard.
- * @param {() => void} gone
- * @returns {() => void} Stops watching.
  */
-export function watchText(element, text, sentence, gone) {
-  const isStillInSight = sightOf(element);
-  let readAgainAt = 0;
+export class TextWatcher {
+  /** The part of the text that is being heard. @type {Span | undefined} */
+  sentence;
+  #readAgainAt = 0;
+  #timer = setInterval(() => this.#look(), LOOK_MS);
+  #isStillInSight;
+  #element;
+  #text;
+  #gone;
 
-  function isSameText() {
-    const began = performance.now();
-    if (began < readAgainAt) return true;
-    const now = inputOf(element).text;
-    // A text box has no clock in it, so any edit there is meant.
-    const isSame = now.startsWith(text) || (!isTextBox(articleOf(element)) && isStillRead(now, text, sentence()));
-    readAgainAt = began + (performance.now() - began) / SHARE_OF_TIME;
-    return isSame;
+  /** @param {Element} element @param {string} text What it reads. @param {() => void} gone */
+  constructor(element, text, gone) {
+    this.#element = element;
+    this.#text = text;
+    this.#gone = gone;
+    this.#isStillInSight = sightOf(element);
   }
 
-  function isThere() {
+  /** Looks at once, so that a sentence which is gone is not begun. @param {Span} sentence */
+  reach(sentence) {
+    this.sentence = sentence;
+    if (this.#text.length <= SHORT_TEXT_CHARS) this.#readAgainAt = 0;
+    this.#look();
+  }
+
+  close() {
+    clearInterval(this.#timer);
+  }
+
+  #look() {
+    if (!this.#isThere()) this.#gone();
+  }
+
+  #isThere() {
     try {
-      return isStillInSight() && isSameText();
+      return this.#isStillInSight() && this.#isSameText();
     } catch {
       // The attributes name nothing now.
       return false;
     }
   }
 
-  const timer = setInterval(() => isThere() || gone(), LOOK_MS);
-  return () => clearInterval(timer);
+  #isSameText() {
+    const began = performance.now();
+    if (began < this.#readAgainAt) return true;
+    const [text, now] = [this.#text, inputOf(this.#element).text];
+    // A text box has no clock in it, so any edit there is meant.
+    const isSame = now.startsWith(text) || (!isTextBox(articleOf(this.#element)) && isStillRead(now, text, this.sentence));
+    this.#readAgainAt = began + (performance.now() - began) / SHARE_OF_TIME;
+    return isSame;
+  }
 }
 
 /**

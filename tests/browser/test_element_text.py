@@ -95,6 +95,12 @@ def test_it_stops_when_a_few_words_are_replaced_beside_their_byline(show, site, 
         until(page, "seen.state.at(-1) === 'idle'")
 
 
+def test_a_message_that_is_replaced_while_its_byline_is_heard_is_not_begun(show):
+    page = show(f"{tag()}<div id=article><p>Sent by Ann Lee<p id=message>See you soon.</div>")
+    page.evaluate("addEventListener('tts-sentence', () => (message.textContent = 'Not coming.'))")
+    assert listen_to_the_end(page)["sentence"] == ["Sent by Ann Lee"]
+
+
 @pytest.mark.parametrize(("html", "change"), STAYS.values(), ids=STAYS)
 def test_it_goes_on_while_the_text_is_much_the_same(show, site, tab, html, change):
     tab.clock.install()
