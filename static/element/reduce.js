@@ -1,6 +1,6 @@
 // Writes out what is visible in an element. How it is said, and what is only the page's furniture, is left to the service.
 import { scriptOf } from "./layout.js";
-import { visibleTree } from "./visible.js";
+import { ICONS, visibleTree } from "./visible.js";
 
 /** @import { Shown } from "./visible.js" */
 
@@ -15,7 +15,7 @@ const TABLE_ROLES = new Map(
 );
 const MATHML = "http://www.w3.org/1998/Math/MathML";
 /** Classes that name footnotes, heading anchors, formulas and icons. The rest are about looks, which are settled here. */
-const TELLING_CLASS = /note|ref|cite|anchor|link|editsection|math|tex$|^(fa|bi|icon|lucide)-/;
+const TELLING_CLASS = /note|ref|cite|anchor|link|editsection|math|tex$|^(fa|bi|icon|lucide)-|^material-(icons|symbols)/;
 /**
  * A block's id and classes by which the service tells furniture, and what only looks like it. The others stay here,
  * since it would take some, such as `hidden`, to mean that the text is not shown.
@@ -52,6 +52,8 @@ const ATTRIBUTES = {
   checked: String,
   start: String,
   reversed: String,
+  colspan: String,
+  rowspan: String,
   "data-footnote-ref": () => "true",
   "data-tts-read": String,
   id: (id, isBlock) => (isBlock && REGION_NAME.test(id) ? id : undefined),
@@ -87,6 +89,7 @@ function sourceOf(node) {
   if (node instanceof Text) return node.data;
   const { element, layout } = node;
   if (element.localName === "br") return "\n";
+  if (element.matches(ICONS)) return "";
   const edge = { inline: "", apart: " ", block: "\n" }[layout];
   // Here a code block is the source itself.
   return edge + visibleSource(element.matches("pre:not([data-tts-skip])") ? visibleTree(element) : node) + edge;

@@ -14,11 +14,11 @@ import { layoutOf } from "./layout.js";
 const SKIPPED = "tts-speak, tts-player, [data-tts-skip]";
 /** A button that folds a panel is its heading, as a summary is. */
 const CONTROLS = "select, textarea, button:not([aria-expanded]:not([aria-haspopup]))";
-/** These fonts draw a word as a picture. */
-const ICONS = "[class*=material-icons], [class*=material-symbols]";
+/** These fonts draw a word as a picture. The service says the ticks and crosses among them, and leaves out the rest. */
+export const ICONS = "[class*=material-icons], [class*=material-symbols]";
 /** What these hold is a drawing, or is shown only by a browser that can't show the element itself. */
 const OPAQUE = "svg, audio, video, canvas, iframe, object, noscript, meter, progress";
-const UNREAD = [SKIPPED, CONTROLS, ICONS, OPAQUE, "rt, rp"].join();
+const UNREAD = [SKIPPED, CONTROLS, OPAQUE, "rt, rp"].join();
 /** Pages write a formula twice: drawn for the eye, and as hidden MathML. Only the second can be said. */
 export const FORMULA_WRAPPERS = ".katex, mjx-container, .MathJax, .mwe-math-element";
 
@@ -54,6 +54,7 @@ function shown(element) {
   if (isHidden(element, style)) return undefined;
   const layout = layoutOf(element, style);
   if (element.matches(UNREAD) || isCode(element)) return { element, layout, children: [] };
+  if (element.matches(ICONS)) return { element, layout, children: everythingInside(element) };
   if (element.matches("[aria-hidden=true]")) {
     if (!hasTwin(element)) return { element, layout, children: [] };
     return { element, layout: layout === "block" ? layout : "inline", children: everythingInside(element) };

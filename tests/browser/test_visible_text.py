@@ -164,6 +164,15 @@ CASES = {
     ),
     "a hidden formula": ("Go<span class=gone><math alttext=half></math></span> on.", "Go on."),
     "a table": ("<table><tr><td>Tea<td class=gone>Id<td>Hot<tr><td>Ice<td>Cold</table>", "Tea, Hot | Ice, Cold"),
+    "icons that a font draws": (
+        "<p>Go <i class=material-icons>home</i> now.<table><tr><td>Rye<td><i class=material-icons aria-hidden=true>"
+        "close</i></table>",
+        "Go now. | Rye, no",
+    ),
+    "merged cells, which no column's name fits": (
+        "<table><tr><th>Plan<th>Free<th>Pro<th>Team<tr><td colspan=2>Seats<td><td>Ten</table>",
+        "Plan, Free, Pro, Team | Seats, Ten",
+    ),
 }
 
 
