@@ -168,6 +168,17 @@ def test_one_address_starts_twenty_new_articles_on_a_distant_database(distant):
     assert billed(service) == len(urls) * SENTENCE_CHARS
 
 
+def test_page_views_of_one_article_share_round_trips(distant):
+    service, database = distant
+    fields = {"name": "front-page", "text": prose(2)}
+    article = create(service, **fields)
+    database.round_trip = 0.2
+    database.messages.clear()
+    with concurrent.futures.ThreadPoolExecutor(30) as pool:
+        assert list(pool.map(lambda _: create(service, **fields), range(30))) == [article] * 30
+    assert sum(b"FROM links WHERE reading =" in message for message in database.messages) < 30
+
+
 def test_an_erasure_leaves_nothing_of_a_subjects_readings_and_all_of_anothers(launch, database_url):
     service, text = launch(DATABASE_URL=database_url), prose(1)
     adas, eves = (create(service, text=text, name="answer", subject=each) for each in ("ada", "eve"))

@@ -46,19 +46,25 @@ class Publisher:
 
     async def post(self, request: ReadingRequest) -> tuple[Reading, Link]:
         pronunciations = await self._pronunciations_of(request.reading.app)
-        wanted = request.reading._replace(request_digest=request.reading.request_digest + pronunciations.digest)
-        async with self._posting[wanted.id]:
+        digest = request.reading.request_digest + pronunciations.digest
+        request = request._replace(reading=request.reading._replace(request_digest=digest))
+        old, link = await self._find(request)
+        if old and link and _is_as_asked(old, request):  # so that page views of one article don't take turns
+            return old, link
+        async with self._posting[request.reading.id]:
             for _ in range(_TRIES):  # another instance may change the reading meanwhile, or it may expire
-                old, link = await self._database.read(
-                    lambda batch: both(readings.find(batch, wanted.id), links.reusable(batch, wanted.id, request.ttl))
-                )
-                if old and old.request_digest == wanted.request_digest and old.is_done:
-                    reading: Reading | None = old
-                else:
-                    reading = await self._replace(old, request._replace(reading=wanted), pronunciations)
+                old, link = await self._find(request)
+                is_unchanged = old and _is_as_asked(old, request)
+                reading = old if is_unchanged else await self._replace(old, request, pronunciations)
                 if reading and (link := (old and link) or await self._issue(request)):
                     return reading, link
         raise Refusal(Code.BUSY, "Other requests keep changing this reading. Try again.")
+
+    async def _find(self, request: ReadingRequest) -> tuple[Reading | None, Link | None]:
+        reading_id = request.reading.id
+        return await self._database.read(
+            lambda batch: both(readings.find(batch, reading_id), links.reusable(batch, reading_id, request.ttl))
+        )
 
     async def _issue(self, request: ReadingRequest) -> Link | None:
         reading = request.reading
@@ -101,6 +107,10 @@ class Publisher:
             sizes |= {clip.key: clip.size for clip in await self._database.read(clips.of_version, reading.version)}
             reading = reading._replace(kept_bytes=sum(sizes.values()))
         return await self._database.write(readings.publish, reading, old, self._limits)
+
+
+def _is_as_asked(stored: Reading, request: ReadingRequest) -> bool:
+    return stored.request_digest == request.reading.request_digest and stored.is_done
 
 
 async def _read_text(
