@@ -34,5 +34,5 @@ class S3Server(Process):
         return S3Store(bucket, config=self.variables, client_options={"allow_http": True})
 
     def clips(self, bucket):
-        """The names of the objects that hold audio."""
-        return [each["path"] for each in self.client(bucket).list().collect() if each["path"].endswith(".mp3")]
+        """The names of all its objects."""
+        return [each["path"] for each in self.client(bucket).list().collect()]

@@ -52,10 +52,10 @@ class Bucket:
             raise SetupError(f"Can't use TICKETSVC_AUDIO_STORE_URL with these AWS_ variables: {reason}") from None
         self._takes_uploads = False
         self._is_failing = False
-        self._probe = Paced(lambda: self.put(_PROBE, b""), gap=1)
+        self._probe = Paced(self._try_upload, gap=1)
 
     async def check_uploads(self) -> None:
-        """Call it before paying for audio. It costs a request only at first, and after an upload has failed."""
+        """Call it before paying for audio. It costs requests only at first, and after an upload has failed."""
         if not self._takes_uploads:
             await self._probe()
 
@@ -81,6 +81,11 @@ class Bucket:
     async def delete(self, names: Sequence[str]) -> None:
         async with self._request():
             await self._store.delete_async(names)
+
+    async def _try_upload(self) -> None:
+        await self.put(_PROBE, b"")
+        with contextlib.suppress(BucketUnavailable):
+            await self.delete([_PROBE])
 
     @contextlib.asynccontextmanager
     async def _request(self) -> AsyncIterator[None]:
