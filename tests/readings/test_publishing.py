@@ -10,9 +10,11 @@ import pytest
 from tests.support.processes import http, wait_until
 from tests.support.readings import (
     SENTENCE_CHARS,
+    asking,
     billed,
     clean_up_now,
     create,
+    database_of,
     feed,
     hear,
     let_claims_lapse,
@@ -219,3 +221,14 @@ def test_a_report_names_its_event_and_outlasts_a_restart(launch):
     http.post(f"{reading['url']}/reports", json={"event": "play"})
     service.terminate()
     assert state(service.start(), reading)["plays"] == 1
+
+
+def test_a_cost_that_the_database_could_not_take_is_recorded_later(launch):
+    service = launch()
+    reading = create(service, text=prose(1))
+    with database_of(service) as sql:
+        sql.change("CREATE TRIGGER outage BEFORE UPDATE OF paid ON readings BEGIN SELECT RAISE(ABORT, 'away'); END")
+        with asking(f"{reading['url']}/sentences/0", "POST"):
+            wait_until(lambda: "database_failed" in service.log)
+            sql.change("DROP TRIGGER outage")
+            wait_until(lambda: state(service, reading)["paid"] == SENTENCE_CHARS)

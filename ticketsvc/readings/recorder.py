@@ -18,12 +18,12 @@ from ticketsvc.readings.limiter import Limiter
 from ticketsvc.readings.listeners import AudioRequest
 from ticketsvc.readings.sentence_task import SentenceTask
 from ticketsvc.speech.synthesizer import Synthesizer
-from ticketsvc.store import holds, readings, storage_limits
+from ticketsvc.store import credentials, holds, readings, storage_limits
 from ticketsvc.store.batch import Batch, Later
 from ticketsvc.store.clips import Clip
 from ticketsvc.store.database import WAIT_SECONDS, DatabaseUnavailable, until_stored
 from ticketsvc.store.holds import Hold
-from ticketsvc.store.readings import Attempt
+from ticketsvc.store.readings import Reading, SentenceOutcome
 from ticketsvc.store.storage_limits import StorageLimits
 from ticketsvc.telemetry import logs
 
@@ -147,7 +147,7 @@ class Recorder:
         """Records the cost before it returns, so that a reading is never ready and short of its cost."""
         contents = task.request.contents
         reading, voices = contents.reading, self._voice_names.from_stored(contents.reading.voice)
-        attempt = no_news = Attempt(error=reading.error)
+        outcome = no_news = SentenceOutcome(error=reading.error)
         try:
             if reading.kept_bytes > contents.estimated_size:  # it was let in by the estimate, so it must ask for more
                 await self._database.read(
@@ -156,15 +156,15 @@ class Recorder:
             speaker = await task.speak(self._synthesizer, account, voices)
             audio = b"".join(task.chunks)
             more_kept_bytes = len(audio) - mp3.likely_size(task.sentence.said, reading.speed) if reading.keep else 0
-            attempt = Attempt(voice=self._reordered(voices, speaker), more_kept_bytes=more_kept_bytes)
+            outcome = SentenceOutcome(voice=self._reordered(voices, speaker), more_kept_bytes=more_kept_bytes)
             return audio
         except Refusal as refusal:
             if refusal.code in LASTING_FAILURES:
-                attempt = Attempt(error=refusal.message)
+                outcome = SentenceOutcome(error=refusal.message)
             raise
         finally:
-            if (attempt := attempt._replace(paid=account.cost)) != no_news:
-                recording = self.tasks.spawn(self._record_attempt(contents, attempt))  # it outlasts a cancellation
+            if (outcome := outcome._replace(paid=account.cost)) != no_news:
+                recording = self.tasks.spawn(self._record_outcome(contents, outcome))  # it outlasts a cancellation
                 await asyncio.wait([recording], timeout=WAIT_SECONDS)
 
     def _reordered(self, voices: str, speaker: str) -> str | None:
@@ -174,11 +174,11 @@ class Recorder:
             return None
         return self._voice_names.to_stored("|".join(dict.fromkeys([speaker, first, *stand_ins])))
 
-    async def _record_attempt(self, contents: Contents, attempt: Attempt) -> None:
-        """It isn't tried again, since a write whose answer was lost would then count twice."""
-        with contextlib.suppress(Refusal):
-            row = await self._database.write(readings.record_attempt, contents.reading, attempt)
-            if row and row.version == contents.reading.version:
+    async def _record_outcome(self, contents: Contents, outcome: SentenceOutcome) -> None:
+        write_id = credentials.new_write_id(self._database.now())
+        row = await until_stored(lambda: self._database.write(_record_once, write_id, contents.reading, outcome))
+        if row and row.version == contents.reading.version:
+            with contextlib.suppress(Refusal):
                 await contents.update(row)
 
     async def _renew(self, hold: Hold, task: SentenceTask) -> None:
@@ -199,3 +199,8 @@ def _acquire(batch: Batch, reading_id: str, hold: Hold, is_awaited: bool) -> Lat
         return found()
 
     return outcome
+
+
+def _record_once(batch: Batch, write_id: str, reading: Reading, outcome: SentenceOutcome) -> Later[Reading | None]:
+    credentials.accept_once(batch, write_id)
+    return readings.record_outcome(batch, reading, outcome)

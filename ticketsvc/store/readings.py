@@ -70,7 +70,7 @@ class Reading(NamedTuple):
         return Growth(self.app, self.subject, size, kept_bytes)
 
 
-class Attempt(NamedTuple):
+class SentenceOutcome(NamedTuple):
     """What came of speaking one sentence."""
 
     paid: int = 0
@@ -181,16 +181,17 @@ def grow(batch: Batch, reading_id: str, growth: Growth) -> None:
     storage_limits.count(batch, growth)
 
 
-def record_attempt(batch: Batch, reading: Reading, attempt: Attempt) -> Later[Reading | None]:
-    """Answers the row as it now is."""
-    batch.change("UPDATE readings SET paid = paid + ? WHERE id = ?", attempt.paid, reading.id)
+def record_outcome(batch: Batch, reading: Reading, outcome: SentenceOutcome) -> Later[Reading | None]:
+    """Does nothing unless the batch is ACCEPTED. Answers the row as it now is."""
+    batch.change(f"UPDATE readings SET paid = paid + ? WHERE id = ? AND {ACCEPTED}", outcome.paid, reading.id)
+    this_version = f"id = ? AND version = ? AND {ACCEPTED}"
     batch.change(
-        "UPDATE readings SET voice = coalesce(?, voice), error = ? WHERE id = ? AND version = ?",
-        *(attempt.voice, attempt.error, reading.id, reading.version),
+        f"UPDATE readings SET voice = coalesce(?, voice), error = ? WHERE {this_version}",
+        *(outcome.voice, outcome.error, reading.id, reading.version),
     )
-    if attempt.more_kept_bytes:
-        batch.refuse_if("NOT EXISTS (SELECT 1 FROM readings WHERE id = ? AND version = ?)", reading.id, reading.version)
-        grow(batch, reading.id, reading.grown_by(0, attempt.more_kept_bytes))
+    if outcome.more_kept_bytes:
+        batch.refuse_if(f"NOT EXISTS (SELECT 1 FROM readings WHERE {this_version})", reading.id, reading.version)
+        grow(batch, reading.id, reading.grown_by(0, outcome.more_kept_bytes))
     return find(batch, reading.id)
 
 
