@@ -1,6 +1,6 @@
 // Reads the attributes of <tts-speak>. A wrong one is a TypeError that names it.
-import { requiredAttribute } from "./base.js";
-import { visibleHtml, visibleSource } from "./reduce.js";
+import { langOf, requiredAttribute } from "./base.js";
+import { inLanguage, visibleHtml, visibleSource } from "./reduce.js";
 import { visibleTree } from "./visible.js";
 
 /** @import { Markup } from "../ticketsvc.js" */
@@ -29,7 +29,8 @@ export function inputOf(element) {
   if (!article) return { text: element.getAttribute("text") ?? "", markup };
   if (isTextBox(article)) return { text: article.value, markup };
   const shown = chosenParts(element, visibleTree(article));
-  return markup === "markdown" ? { text: visibleSource(shown), markup } : { text: visibleHtml(shown), markup: "html" };
+  if (markup === "markdown") return { text: visibleSource(shown), markup };
+  return { text: inLanguage(langOf(article), visibleHtml(shown)), markup: "html" };
 }
 
 /**

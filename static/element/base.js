@@ -25,3 +25,9 @@ export function requiredAttribute(element, name) {
   if (!value) throw new TypeError(`<${element.localName}> needs a ${name} attribute.`);
   return value;
 }
+
+/** The nearest `lang`, also outside a shadow root. @param {Element} element @returns {string} */
+export function langOf(element) {
+  const root = element.getRootNode();
+  return element.closest("[lang]")?.getAttribute("lang") ?? (root instanceof ShadowRoot ? langOf(root.host) : "");
+}

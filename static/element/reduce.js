@@ -74,6 +74,16 @@ export function visibleHtml(root) {
 }
 
 /**
+ * Names the page's language, in which the service then adds any words of its own.
+ * @param {string} lang
+ * @param {string} html
+ */
+export function inLanguage(lang, html) {
+  const code = /^\s*([a-z]{2,3})\b/i.exec(lang)?.[1];
+  return code && html ? `<html lang="${code}">${html}` : html;
+}
+
+/**
  * The visible text of an element that holds Markdown, with its white space as it was written.
  * @param {Shown} root
  */

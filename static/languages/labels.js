@@ -1,4 +1,5 @@
 /** @import { Words } from "./translations.js" */
+import { langOf } from "../element/base.js";
 import english from "./en.js";
 import { TRANSLATIONS } from "./translations.js";
 
@@ -18,12 +19,6 @@ let langObserver;
 
 function tellFollowers() {
   for (const changed of followers) changed();
-}
-
-/** The nearest `lang`, also outside a shadow root. @param {Element} element @returns {string} */
-function langOf(element) {
-  const root = element.getRootNode();
-  return element.closest("[lang]")?.getAttribute("lang") ?? (root instanceof ShadowRoot ? langOf(root.host) : "");
 }
 
 /** @param {"speak" | "player"} kind @param {string} name */

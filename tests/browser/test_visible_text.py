@@ -209,6 +209,15 @@ def test_an_article_that_is_named_is_read_even_if_it_is_hidden(blank):
     )
 
 
+def test_the_words_that_are_added_follow_the_page_s_language(blank):
+    script = """async () => {
+        const { inputOf } = await import("/static/element/attributes.js");
+        document.body.innerHTML = "<div lang=es-MX><p id=article>Vegano: ✅</p><b id=speak for=article></b></div>";
+        return inputOf(document.getElementById("speak")).text;
+    }"""
+    assert [each.text for each in result_of(sentences_of(blank.evaluate(script), "html"))] == ["Vegano: sí"]
+
+
 def test_markdown_keeps_its_lines_and_skips_hidden_text(blank):
     html = "<div id=article># Hi\n\n- one<span class=gone> secret</span>\n- two<pre>**three**</pre></div>"
     assert reduced(blank, "visibleSource", html) == "# Hi\n\n- one\n- two\n**three**\n"
