@@ -50,8 +50,29 @@ def test_a_correction_reaches_the_published_link_and_pays_for_what_changed(launc
     assert hear(first, f"?version={listing(first)['version']}") != old_audio
     assert http.get(first["audio_url"], headers=resuming, follow_redirects=True).status_code == 412
     assert billed(service) == state(service, first)["paid"] == 3 * SENTENCE_CHARS
-    assert [stored_value(service, f"SELECT count(*) FROM {table}") for table in ("sentences", "clips")] == [2, 2]
     assert stored_value(service, "SELECT size FROM text_totals") == stored_value(service, "SELECT size FROM readings")
+
+
+def test_undoing_a_correction_is_free_and_no_more_than_one_earlier_text_is_kept(launch, database_url):
+    service, (start, one, other, third) = launch(DATABASE_URL=database_url), sentences(4)
+
+    def stored():
+        return [stored_value(service, f"SELECT count(*) FROM {table}") for table in ("sentences", "clips")]
+
+    for ending in one, other, one, other:  # as two releases of a site post during a deploy
+        hear(reading := create(service, name="page", text=f"{start} {ending}"))
+    assert billed(service) == 3 * SENTENCE_CHARS
+    hear(create(service, name="page", text=f"{start} {third}"))
+    assert stored() == [4, 3]
+    assert service.request("DELETE", f"/v1/readings/{reading['id']}").status_code == 204
+    assert stored() == [0, 0]
+
+
+def test_a_long_text_that_gives_way_to_a_short_one_is_not_kept(launch):
+    service = launch()
+    for count in 30, 2:
+        create(service, name="page", text=prose(count))
+    assert stored_value(service, "SELECT count(*) FROM sentences") == 2
 
 
 def test_a_player_that_keeps_to_its_redirect_is_held_to_the_version_that_it_began(service):
@@ -109,7 +130,7 @@ def test_instances_that_are_given_one_name_at_once_end_with_one_whole_text(launc
         made = list(pool.map(lambda each, text: create(each, name="home", text=" ".join(text)), instances, versions))
     assert texts(made[0]) == texts(made[1]) in versions
     clean_up_now(first)
-    wait_until(lambda: stored_value(first, "SELECT count(*) FROM sentences") == 600)
+    wait_until(lambda: stored_value(first, "SELECT count(*) FROM sentences") == 1_200)  # with the text that gave way
 
 
 def test_a_named_link_is_revived_by_posting_again_and_is_its_owners_alone(service):

@@ -111,7 +111,8 @@ def test_a_purge_takes_work_in_step_with_its_size_and_goes_on_where_it_stopped(l
         service.kill()
         steps = []
         with schema.opened(f"sqlite:///{tmp_path}/ticketsvc.db") as sql:
-            version = sql.write(readings.delete, "shop", reading["id"])
+            version = sql.read(readings.find, reading["id"]).version
+            sql.write(readings.delete, "shop", reading["id"])
             sql._connection.set_progress_handler(lambda: steps.append(None), 100)
             for _ in range(count // 400):
                 sql.write(purge, version, sql.read(first_keys, version, 200))

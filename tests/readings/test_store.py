@@ -59,7 +59,7 @@ def test_of_two_replacements_at_once_one_wins_and_the_others_draft_is_purged(sql
     old = add_reading(sql)
     winner, loser = (sql.write(readings.publish, draft(sql, version), old, LIMITS) for version in ("two", "three"))
     assert (winner.version, loser) == ("two", None)
-    assert sorted(sql.read(sentences.to_purge, 10)) == ["one", "three"]
+    assert sql.read(sentences.to_purge, 10) == ["three"]
     assert sql.value("SELECT size FROM text_totals") == 100
 
 
@@ -79,8 +79,8 @@ def test_a_hold_has_one_holder_until_its_clip_is_stored(sql):
 @pytest.mark.parametrize("comes", ["before the purge", "after it"])
 def test_nothing_is_left_of_a_deleted_reading_even_if_its_audio_comes_late(sql, comes):
     add_reading(sql)
-    version = sql.write(readings.delete, "shop", "first")
-    steps = [lambda: sql.write(clips.put, CLIP, b"audio", True), lambda: purge(sql, version)]
+    assert sql.write(readings.delete, "shop", "first")
+    steps = [lambda: sql.write(clips.put, CLIP, b"audio", True), lambda: purge(sql, "one")]
     for step in reversed(steps) if comes == "after it" else steps:
         step()
     tables = "readings", "sentences", "links", "clips", "clip_audio", "unused_versions"

@@ -89,11 +89,10 @@ class Library:
 
     async def delete(self, app: str, reading_id: str) -> bool:
         """False if the app has no such reading."""
-        version = await self._database.write.urgently(readings.delete, app, reading_id)
-        if version:
+        if was_there := await self._database.write.urgently(readings.delete, app, reading_id):
             self._cache.forget_lookups()
-            await cleanup.purge(self._database, version)
-        return version is not None
+            await cleanup.purge_versions(self._database, reading_id)
+        return was_there
 
     async def erase(self, app: str, subject: str) -> None:
         """Deletes the readings and audio of a subject who has been revoked. A bucket's objects follow in seconds."""

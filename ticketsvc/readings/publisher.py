@@ -10,7 +10,7 @@ from ticketsvc.plumbing.keyed import KeyedSemaphore
 from ticketsvc.protocol.limits import READING_CHARS
 from ticketsvc.readings import mp3
 from ticketsvc.readings.cache import ReadingCache
-from ticketsvc.readings.cleanup import purge
+from ticketsvc.readings.cleanup import purge_versions
 from ticketsvc.readings.digests import digest_of, to_store
 from ticketsvc.readings.open_readings import PronunciationsOf
 from ticketsvc.readings.request import ReadingRequest
@@ -91,7 +91,8 @@ class Publisher:
         if published and old:
             self._cache.forget_lookups()
             if old.version != published.version:
-                await purge(self._database, old.version)
+                await self._database.write_audio(clips.stop_keeping, old.version)
+                await purge_versions(self._database, old.id)
         return published
 
     async def _publish_draft(

@@ -120,6 +120,14 @@ def evict(batch: Batch, keys: Collection[str]) -> Later[int]:
     return _delete(batch, f"{among} AND NOT is_kept", *keys)
 
 
+def stop_keeping(batch: Batch, version: str) -> None:
+    """For a version that has been replaced. Eviction marks again those that a reading still keeps."""
+    batch.change(
+        "UPDATE clips SET is_kept = FALSE WHERE is_kept AND key IN (SELECT clip FROM sentences WHERE version = ?)",
+        version,
+    )
+
+
 def delete_unused(batch: Batch, keys: Collection[str]) -> None:
     """For clips that have just lost a sentence, which may have been their last, or the one that kept them."""
     among = f"key IN ({placeholders(keys)})"

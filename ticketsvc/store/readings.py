@@ -14,6 +14,7 @@ from ticketsvc.store.batch import ACCEPTED, Batch, Later, Row, placeholders
 from ticketsvc.store.storage_limits import Growth, StorageLimits
 
 SORTS = {"newest": "created_at", "plays": "plays", "paid": "paid"}
+_UNDOING_SECONDS = 30 * 86_400
 
 
 class Reading(NamedTuple):
@@ -153,7 +154,11 @@ def publish(batch: Batch, reading: Reading, old: Reading | None, limits: Storage
         version=reading.version,
         soon=batch.now + 60,
     )
-    _discard(batch, f"id = :id AND {ACCEPTED}", id=reading.id)
+    if old and old.version != reading.version:
+        _give_up_earlier_versions(batch, f"id = :id AND {ACCEPTED}", id=reading.id)
+    # What waits to be purged counts against nobody's room, so it must stay in proportion to what does.
+    is_correction = old is not None and old.size <= 2 * reading.size
+    _discard(batch, f"id = :id AND {ACCEPTED}", batch.now + _UNDOING_SECONDS if is_correction else 0, id=reading.id)
     batch.change(f"DELETE FROM unused_versions WHERE version = ? AND {ACCEPTED}", reading.version)
     batch.change("UPDATE unused_versions SET delete_at = 0 WHERE version = ?", reading.version)  # if it was refused
     row = *reading, (reading.title or "").casefold()  # for searching, since SQL's lower() may know only ASCII
@@ -211,11 +216,11 @@ def end(batch: Batch, app: str, subject: str) -> Later[int]:
     )
 
 
-def delete(batch: Batch, app: str, reading_id: str) -> Later[str | None]:
-    """Answers the version whose sentences and audio are left to purge, if there was such a reading."""
-    version: Later[str | None] = batch.value("SELECT version FROM readings WHERE id = ? AND app = ?", reading_id, app)
+def delete(batch: Batch, app: str, reading_id: str) -> Later[bool]:
+    """Answers whether there was such a reading. Its sentences and audio are left to purge."""
+    was_there = batch.value("SELECT 1 FROM readings WHERE id = ? AND app = ?", reading_id, app)
     _remove(batch, "id = :id AND app = :app", id=reading_id, app=app)
-    return version
+    return lambda: bool(was_there())
 
 
 def expired(batch: Batch, most: int, owner: tuple[str, str] | None = None) -> Later[list[str]]:
@@ -232,15 +237,25 @@ def delete_expired(batch: Batch, reading_ids: Collection[str]) -> None:
 
 
 def _remove(batch: Batch, condition: str, **values: object) -> None:
-    _discard(batch, condition, **values)
+    _give_up_earlier_versions(batch, condition, **values)
+    _discard(batch, condition, 0, **values)
     batch.change(f"DELETE FROM links WHERE reading IN (SELECT id FROM readings WHERE {condition})", **values)
     batch.change(f"DELETE FROM readings WHERE {condition}", **values)
 
 
-def _discard(batch: Batch, condition: str, **values: object) -> None:
-    """Gives back the room of these readings, and leaves their versions to be purged."""
+def _give_up_earlier_versions(batch: Batch, condition: str, **values: object) -> None:
     batch.change(
-        f"INSERT INTO unused_versions SELECT version, 0, app, subject FROM readings WHERE {condition}", **values
+        f"UPDATE unused_versions SET delete_at = 0 WHERE reading IN (SELECT id FROM readings WHERE {condition})",
+        **values,
+    )
+
+
+def _discard(batch: Batch, condition: str, delete_at: float, **values: object) -> None:
+    """Gives back the room of these readings, and leaves their versions to be purged from that time."""
+    batch.change(
+        f"INSERT INTO unused_versions SELECT version, :delete_at, app, subject, id FROM readings WHERE {condition}",
+        delete_at=delete_at,
+        **values,
     )
     its_own = f"FROM readings WHERE {condition} AND app || '' = text_totals.app"
     batch.change(

@@ -1,6 +1,7 @@
 """The sentences of each version of a reading. Text is stored as UTF-8, since PostgreSQL's TEXT can't hold a NUL.
 
-A version that no reading has is in `unused_versions`: as a draft that is given some time, or as one to be purged now.
+A version that no reading has is in `unused_versions`, with the time at which to purge it. A draft is given a while, and
+so is a reading's last version but one, whose audio is wanted again if a correction is undone.
 """
 
 from collections.abc import Sequence
@@ -86,6 +87,11 @@ def to_purge(batch: Batch, most: int, owner: tuple[str, str] | None = None) -> L
         f"SELECT version FROM unused_versions WHERE {owned} AND delete_at <= ? ORDER BY delete_at LIMIT ?",
         *(*(owner or ()), batch.now, most),
     )
+    return lambda: [version for (version,) in rows()]
+
+
+def to_purge_of(batch: Batch, reading_id: str) -> Later[list[str]]:
+    rows = batch.rows("SELECT version FROM unused_versions WHERE reading = ? AND delete_at = 0", reading_id)
     return lambda: [version for (version,) in rows()]
 
 

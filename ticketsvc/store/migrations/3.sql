@@ -61,7 +61,10 @@ DROP TABLE sentences;
 ALTER TABLE new_sentences RENAME TO sentences;
 CREATE INDEX sentences_by_clip ON sentences (clip);
 
-CREATE TABLE unused_versions (version TEXT PRIMARY KEY, delete_at DOUBLE PRECISION NOT NULL, app TEXT, subject TEXT);
+CREATE TABLE unused_versions (
+    version TEXT PRIMARY KEY, delete_at DOUBLE PRECISION NOT NULL, app TEXT, subject TEXT, reading TEXT
+);
+CREATE INDEX unused_versions_by_reading ON unused_versions (reading);
 CREATE INDEX unused_versions_by_time ON unused_versions (delete_at);
 
 CREATE TABLE preparations (
