@@ -157,6 +157,21 @@ async def test_a_reply_that_only_keeps_the_connection_alive_is_silence(serve, mo
     assert (await attempt(serve(kind), reply)).ending.fault == faults.SILENT
 
 
+@pytest.mark.parametrize("kept", [0, 1], ids=["at the start", "in the middle"])
+@pytest.mark.parametrize(("skipped_seconds", "is_whole"), [(0, True), (2.85, False)])
+async def test_timings_may_leave_words_out_only_if_those_take_time(serve, kept, skipped_seconds, is_whole):
+    text = f"Yes, {TEXT} Bring a warm coat. Please do."
+
+    def without_a_part(line):
+        words = line["timestamps"] or []
+        for word in words[-3:]:
+            word.update(start_time=word["start_time"] - skipped_seconds, end_time=word["end_time"] - skipped_seconds)
+        line.update(audio=line["audio"][round(skipped_seconds * 64_000) :], timestamps=words[:kept] + words[-3:])
+
+    heard = await attempt(serve("kokoro"), with_lines(without_a_part), text=text)
+    assert (heard.ending.fault is None) == is_whole
+
+
 @pytest.mark.parametrize(("seconds", "is_whole"), [(0.5, False), (2, True)])
 async def test_timings_may_stop_short_only_if_the_audio_goes_on(serve, seconds, is_whole):
     def two_words(line):
@@ -218,6 +233,9 @@ async def test_a_line_separator_in_the_text_does_not_end_a_line(serve):
         ("openai", 502, {}, Kind.TRANSIENT),
         ("openai", 422, {"detail": [{"msg": "Too long."}]}, Kind.REJECTED),
         ("openai", 429, {"error": {"type": "insufficient_quota", "code": "credit_balance_exhausted"}}, Kind.NO_CREDIT),
+        ("openai", 400, {"error": {"type": "budget_exceeded", "code": "400"}}, Kind.NO_CREDIT),
+        ("openai", 400, {"detail": {"message": "Voice 'budget_exceeded' not found"}}, Kind.REJECTED),
+        ("elevenlabs", 400, {"detail": {"status": "invalid_uid", "message": "Bad: 'invalid_api_key'"}}, Kind.REJECTED),
         ("openai", 429, {"error": {"code": "rate_limit_exceeded"}}, Kind.TOO_MANY),
         ("openai", 503, {"error": {"code": VENDOR_KEY, "message": VENDOR_KEY}}, Kind.TRANSIENT),
         ("elevenlabs", 401, {"detail": {"status": "quota_exceeded"}}, Kind.NO_CREDIT),

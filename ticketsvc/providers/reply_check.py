@@ -22,6 +22,7 @@ _NOT_SAMPLES = re.compile(
 _PERHAPS_UNSPOKEN = re.compile(r"\[[^][]*]|<[^<>]*>|(\w)\1+(?=\1)")
 _USUAL_SECONDS_A_CHARACTER = 0.06
 _MOST_HASTE = 2.5  # how much faster the end of a text might be spoken than its start
+_LEAST_SKIPPED = 20  # characters
 
 
 class DamagedReply(Exception):
@@ -58,13 +59,15 @@ class ReplyCheck:
         self._stated_seconds = 0.0
         self._held: deque[Word] = deque()
         self._last: Word | None = None
+        self._has_skipped = False
 
     def add(self, event: ReplyEvent) -> Iterator[Sound | Words]:
         if isinstance(event, StatedLength):
             self._stated_seconds = event.seconds
         elif isinstance(event, Words):
-            self._held += (word for word in event.words if word.at + word.seconds < self._most_seconds)
-            self._last = self._held[-1] if self._held else self._last
+            for word in event.words:
+                if word.at + word.seconds < self._most_seconds:
+                    self._hold(word)
         elif not self.seconds and is_not_samples(event.data):
             raise DamagedReply("answered 200 with something other than speech")
         else:
@@ -83,6 +86,18 @@ class ReplyCheck:
             raise DamagedReply("sent less audio than it stated")
         if self.seconds < self._least_seconds():
             raise DamagedReply("stopped before the end of the text")
+        if self._has_skipped:
+            raise DamagedReply("left out a part of the text")
+
+    def _hold(self, word: Word) -> None:
+        """Kokoro-FastAPI skips a part that fails. Its words then have no timings, and take no time."""
+        last = self._last or Word(0, 0, 0, 0)
+        if word.start - last.end > _LEAST_SKIPPED:
+            pace = min(word.seconds / (word.end - word.start), _USUAL_SECONDS_A_CHARACTER / self._speed)
+            untimed = spoken_letters(self._text[last.end : word.start])
+            self._has_skipped |= word.at - last.at - last.seconds < untimed * pace / _MOST_HASTE - _TOLERANCE_SECONDS
+        self._held.append(word)
+        self._last = word
 
     def _least_seconds(self) -> float:
         """Most streams have no closing event. Their timings show that they stopped early, or else only their text."""

@@ -38,16 +38,23 @@ _LONGEST_BODY = 16 * 1024
 _BODY_SECONDS = 1
 
 Errors = Mapping[tuple[int | None, str], Fault]
-"""Faults by a status, or None for any, and a pattern that is sought in an error's codes and message. The first wins."""
+"""Faults by a status, or None for any, and a pattern that is sought in an error's codes and message. The first wins.
+
+One that rules out the key is sought in the codes alone, as the message may quote a voice that a client made up.
+"""
 
 
 async def refusal_in(reply: httpx.Response, errors: Errors, key: ProviderKey) -> Ending:
     status, fields = reply.status_code, await _error_fields(reply)
     words = " ".join(value for value in fields.values() if isinstance(value, str)).lower()
-    known = (fault for (own, pattern), fault in errors.items() if own in (None, status) and re.search(pattern, words))
+    codes = list(filter(None, (key.plain_code(fields.get(name)) for name in ("code", "status", "type"))))
+    known = (
+        fault
+        for (own, pattern), fault in errors.items()
+        if own in (None, status) and re.search(pattern, " ".join(codes).lower() if fault.rules_out_key else words)
+    )
     fault = next(known, None) or _by_status(reply)
-    codes = (key.plain_code(fields.get(name)) for name in ("code", "status", "type"))
-    fault = fault._replace(code=next(filter(None, codes), None), retry_after=header_count(reply, "retry-after") or 0)
+    fault = fault._replace(code=next(iter(codes), None), retry_after=header_count(reply, "retry-after") or 0)
     return Ending(fault, Billed.NO if 300 <= status < 500 or status in _NOT_TAKEN else Billed.PERHAPS)
 
 

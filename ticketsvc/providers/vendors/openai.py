@@ -37,7 +37,7 @@ _KOKORO_LANGUAGES = dict(zip("abefhijpz", ("en", "en", "es", "fr", "hi", "it", "
 
 class OpenAi(Vendor):
     errors: ClassVar[Errors] = {
-        (429, "insufficient_quota"): NO_CREDIT._replace(blames_key=True),
+        (None, "insufficient_quota|budget_exceeded"): NO_CREDIT._replace(blames_key=True),  # the second is LiteLLM's
         (400, "voice"): VOICE_REJECTED,
         (404, "voice"): VOICE_REJECTED,
         (400, "(invalid|unsupported|unknown).model|model.not.found"): _NO_MODEL,
