@@ -46,6 +46,14 @@ async def flushers(world, rng, carried):
     )
 
 
+async def links(world, rng, carried):
+    """Too many readings, half of them at once, on a service that has measured nothing."""
+    times = [rng.uniform(0, 40 if n % 2 else 1) for n in range(round(1.5 * carried) + 4)]
+    return await asyncio.gather(
+        *(world.follows_link([sentence(rng.uniform(3, 8)) for _ in range(10)], at, subject=str(at)) for at in times)
+    )
+
+
 async def flood(world, rng, carried):
     """Only the reader counts, among more short answers than can be spoken."""
     answers = (

@@ -26,8 +26,8 @@ HANG = object()
 
 
 def samples_of(text):
-    """One sample for the whole text, so that a listener can tell whose audio it got."""
-    return (zlib.crc32(text.encode()) % 65_536).to_bytes(2) * round(len(text) * SECONDS_PER_CHAR * SAMPLE_RATE)
+    """One sample for the whole text, so that a listener can tell whose audio it got. None looks like mp3."""
+    return (zlib.crc32(text.encode()) % 32_768).to_bytes(2) * round(len(text) * SECONDS_PER_CHAR * SAMPLE_RATE)
 
 
 def frames_of(text):
@@ -82,6 +82,8 @@ class Server(Biller):
     share_spoken: float = 1
     is_cut: bool = False
     """Whether a reply that stops short breaks off, or ends in order."""
+    stalls: bool = False
+    """Whether it then stays open instead."""
     traits: Traits = Traits(sample_rate=SAMPLE_RATE)  # noqa: RUF009
     fault: object = None
     """The Ending of every request, or HANG."""
@@ -110,6 +112,8 @@ class Server(Biller):
                     yield Sound(frame, SAMPLE_RATE)
         if not self.streams:
             yield Sound(samples_of(request.text), SAMPLE_RATE)
+        if self.stalls:
+            await asyncio.Event().wait()
         if self.share_spoken < 1 and self.is_cut:
             yield LOST
             return

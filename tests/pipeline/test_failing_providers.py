@@ -201,3 +201,10 @@ def test_a_piece_that_breaks_off_is_said_again_by_the_stand_in_and_paid_for_once
     assert (person.error, voices(person), person.audio) == (None, ["home/a|spare/b"], heard + samples_of(text))
     assert (person.words[0].start, person.words[0].at) == (0, pytest.approx(len(heard) / BYTES_PER_SECOND))
     assert (voices(again), again.ends[0].cached) == (["home/a"], False)
+
+
+def test_a_stand_in_takes_over_soon_after_the_audio_of_a_provider_that_stalls_has_run_out():
+    home, text = Server(share_spoken=0.5, stalls=True), sentence(6)
+    person = with_stand_in(lambda world: world.flushes(text, voice=NARRATOR), home, Server())
+    assert (person.error, voices(person)) == (None, ["home/a|spare/b"])
+    assert person.gaps < 6

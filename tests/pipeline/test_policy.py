@@ -73,6 +73,16 @@ def test_of_too_many_those_admitted_have_no_gaps_and_the_rest_wait_and_learn_the
     assert all(each.positions == sorted(set(each.positions), reverse=True) for each in people)
 
 
+@pytest.mark.parametrize("name", ["one connection", "streaming", "short of CPU"])
+def test_a_reading_is_admitted_once_and_not_a_sentence_at_a_time(name):
+    people = gather(SHAPES[name], crowds.links, seeds=range(1))
+    totals = Totals.of(people)
+    admitted = totals.people - totals.refused
+    assert admitted >= SHAPES[name].carried, totals
+    assert totals.gap_seconds <= 0.5 * admitted, totals
+    assert not any(each.error and each.audio for each in people)
+
+
 @each_shape
 def test_neither_a_flood_nor_a_greedy_subject_shuts_others_out(shape):
     async def after_a_busy_spell(crowd, world, **options):

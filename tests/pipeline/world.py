@@ -127,10 +127,10 @@ class World:
     def limits(self):
         return [lanes.limit for provider in self.router.status() for lanes in provider.lanes]
 
-    def playlist(self, voice=VOICE, app="shop", is_background=False, needs_language=False, **claims):
+    def playlist(self, voice=VOICE, app="shop", is_background=False, needs_language=False, series=None, **claims):
         account = Account(self.meter, Claims(app, None, **claims), None)
         voice = voice._replace(model_id=self.settings.voice_names.resolve(voice.model_id))
-        playlist = Playlist(self.synthesizer, account, voice, is_background=is_background)
+        playlist = Playlist(self.synthesizer, account, voice, is_background=is_background, series=series)
         playlist.voice.needs_language = needs_language
         return playlist
 
@@ -156,6 +156,29 @@ class World:
                 playlist.add(texts.pop(0))
             await asyncio.sleep(0.25)
         await listening
+        return person
+
+    async def follows_link(self, texts, at=0, **options):
+        """Someone who streams a reading: each sentence has a playlist, begun with the one before, well ahead."""
+        await asyncio.sleep(at)
+        person, playlists, series = Person(None), [], object()
+
+        def begin(needed_in):
+            if len(playlists) < len(texts):
+                playlists.append(playlist := self.playlist(series=series, **options))
+                playlist.size_to_come = sum(map(len, texts[len(playlists) :]))
+                playlist.report_buffered(needed_in)
+                playlist.add(texts[len(playlists) - 1], next_text="".join(texts[len(playlists) :][:1]))
+
+        begin(0)
+        for number, text in enumerate(texts):
+            await asyncio.sleep(person.in_hand - 15)
+            begin(person.in_hand + len(text) * SECONDS_PER_CHAR)
+            person.playlist = playlists[number]
+            await person.listen(person.playlist, lambda: person.playlist.is_idle)
+            if person.error:
+                break
+        playlists[-1].close()
         return person
 
     async def reads(self, text, at=0, seconds_ahead=None, says_heard=None, pause_scale=1, **options):

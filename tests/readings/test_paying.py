@@ -40,6 +40,18 @@ def contended(launch):
         yield service
 
 
+def test_on_a_full_provider_a_long_reading_waits_and_a_short_one_slips_in(launch):
+    service = launch({"seconds_per_char": 1, "pace": 1}, CONNECTIONS_PER_KEY=2, OVERFLOW="off")
+    playing, long, short = (create(service, text=text)["url"] + "/sentences/0" for text in (prose(9), prose(9), "Hi."))
+    with asking(playing, "POST"):
+        wait_until(lambda: billed(service))
+        with asking(long, "POST"):
+            wait_until(lambda: service.metric("queue_depth") == 1)
+            with asking(short, "POST"):
+                wait_until(lambda: billed(service) > SENTENCE_CHARS)
+                assert billed(service) == SENTENCE_CHARS + len("Hi.")
+
+
 def holds(service):
     return stored_value(service, "SELECT count(*) FROM holds")
 

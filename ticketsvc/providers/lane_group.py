@@ -68,7 +68,12 @@ class LaneGroup:
         sent_at, first_audio_at, size, length = time.monotonic(), None, 0, 0.0
         async with contextlib.aclosing(speak(request)) as events:
             while True:
-                event = await (anext(events) if size else _next_within(sent_at + need.patience, events))
+                if first_audio_at is None:
+                    event = await _next_within(sent_at + need.patience, events)
+                elif need.has_stand_in:
+                    event = await _next_within(max(time.monotonic(), first_audio_at + length) + need.patience, events)
+                else:
+                    event = await anext(events)
                 if isinstance(event, Sound):
                     size += len(event.data)
                     length = size / 2 / event.sample_rate

@@ -64,6 +64,8 @@ class Need:
     """Less audio than this can't be all of the text."""
     patience: float
     """The longest wait for its first audio."""
+    has_stand_in: bool
+    """Its patience then holds for a silence in the middle too."""
     failures: Sequence[Failure]
     since: float
     """When its listener asked for it."""

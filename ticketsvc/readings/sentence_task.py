@@ -18,6 +18,8 @@ from ticketsvc.speech.playlist import Playlist
 from ticketsvc.speech.synthesizer import Synthesizer
 from ticketsvc.store.clips import Clip
 
+_SENTENCES_OF_LONG_TEXT = 20
+
 
 class SentenceTask:
     """An append-only list of mp3 chunks, and an outcome. Each listener reads it at its own pace."""
@@ -69,7 +71,9 @@ class SentenceTask:
         reading, sentences = self.request.contents.reading, self.request.contents.sentences
         voice = VoiceSettings(voices, speed=reading.speed, language=reading.language)
         share = None if reading.subject else self.request.share  # a subject has one share for everything
-        playlist = self._playlist = Playlist(synthesizer, account, voice, is_background=self.is_background, share=share)
+        playlist = self._playlist = Playlist(
+            synthesizer, account, voice, is_background=self.is_background, share=share, series=reading.id
+        )
 
         def next_event(most: int) -> PlaylistEvent | None:
             playlist.changed.clear()
@@ -79,6 +83,7 @@ class SentenceTask:
 
         with contextlib.closing(playlist):
             if not self.is_background:
+                playlist.size_to_come = self._size_to_come()
                 playlist.report_buffered(self.needed_at - time.monotonic())
             playlist.add(
                 self.sentence.said,
@@ -127,6 +132,12 @@ class SentenceTask:
             yield b"".join(unread)
         if size := self.request.contents.pause_size(position, await self.clip()):
             yield mp3.silent_frames(size)
+
+    def _size_to_come(self) -> int:
+        """Of the next sentences that have no audio, in bytes."""
+        contents = self.request.contents
+        later = contents.existing(range(self.position + 1, self.position + 1 + _SENTENCES_OF_LONG_TEXT))
+        return sum(len(contents.sentences[each].said.encode()) for each in later if contents.clip(each) is None)
 
     def _wake(self) -> None:
         self._changed.set()

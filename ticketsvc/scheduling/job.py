@@ -21,13 +21,15 @@ class Tier(IntEnum):
     BACKGROUND = 2
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, weakref_slot=True)
 class Listener:
-    """Someone who plays audio in order as it arrives. Only its playlist writes to it."""
+    """Someone who plays audio in order as it arrives. Only its playlists write to it."""
 
     share: Hashable
     """Listeners with the same share take one turn between them."""
     tier: Tier
+    is_series: bool = False
+    """It has a playlist for each part of its text, and several of them may run at once."""
     began_at: float = 0.0
     runs_out_at: float = -math.inf
     size_left: int = 0
@@ -44,6 +46,10 @@ class Listener:
         if now > self.runs_out_at + PAUSE_SECONDS:
             self.began_at = now
         self.runs_out_at = max(self.runs_out_at, now) + seconds
+
+    def expect_back(self, seconds: float, now: float) -> None:
+        """Keeps its room for that long, in which it will ask for the next part of its series unless it has left."""
+        self.add_audio(max(0, seconds - max(0, self.runs_out_at - now)), now)
 
 
 class Due(NamedTuple):

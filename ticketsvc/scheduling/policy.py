@@ -62,7 +62,9 @@ class Policy:
         pace, listener = self._pace(turn), turn.job.listener
         to_spare = due.at - self._now - 1.3 * pace.wait(turn.length) - 0.1
         wait_for_lane = pace.hold(FIRST_PIECE)
-        if not due.follows:
+        # A series overlaps its parts freely, but a provider's first piece must show how fast it is alone.
+        may_follow = listener.is_series and not pace.is_measured
+        if not (due.follows or (may_follow and any(each.job.listener is listener for each in self._running))):
             return Urgency.NOW if to_spare < 1 + 1.5 * wait_for_lane else Urgency.AHEAD
         # A listener alone overlaps at the last moment, so that a cancel wastes little. Others may be in its way.
         if to_spare > (max(longest_hold, 0.4 * wait_for_lane) if self._listeners > 1 else 0):

@@ -90,6 +90,7 @@ class Scheduler:
             length=length,
             least_length=self.rate.least_seconds(job.use.voice, job.request.text),
             patience=patience,
+            has_stand_in=job.has_stand_in,
             failures=failures,
             since=job.since,
             queued_at=now,
@@ -100,7 +101,9 @@ class Scheduler:
     @contextlib.asynccontextmanager
     async def lane(self, turn: Turn) -> AsyncIterator[Lane]:
         """Waits for the turn. Raises a Refusal if the wait is too long, or NoLane."""
-        if turn.job.has_stand_in and not (turn.continues or turn.failures or self.health.take_trial()):
+        if turn.job.listener.is_series:
+            await self._follow_earlier_part(turn)
+        if turn.has_stand_in and not (turn.continues or turn.failures or self.health.take_trial()):
             raise NoLane(Failure(self.health.outage or SILENT))
         if failure := self.provider.refusal(turn):
             raise NoLane(failure)
@@ -140,7 +143,7 @@ class Scheduler:
         if outage := self.health.outage:
             now, ends_waits = time.monotonic(), is_hanging and self.is_silent
             for turn in list(self.waiting):
-                if (ends_waits and turn.silent_since < now) or (turn.job.has_stand_in and not turn.continues):
+                if (ends_waits and turn.silent_since < now) or (turn.has_stand_in and not turn.continues):
                     self._turn_away(turn, NoLane(Failure(outage)))
 
     @property
@@ -156,6 +159,16 @@ class Scheduler:
         for turn in list(self.waiting):
             self._turn_away(turn, Refusal(Code.RESTARTING, "The service is restarting."))
         await self.provider.close()
+
+    async def _follow_earlier_part(self, turn: Turn) -> None:
+        """Until a series is admitted, one part at a time waits in the queue. The rest then go on from it."""
+        listener = turn.job.listener
+        while listener not in self._playing and (
+            earlier := [granted for other, granted in self.waiting.items() if other.job.listener is listener]
+        ):
+            turn.continues = False  # the audio that it counted on has not been made
+            await asyncio.wait(earlier)
+        turn.continues |= listener in self._playing
 
     def _may_be_made_up(self, job: Job) -> bool:
         """Any client can name a voice that a server fails on. Only the settings name one with a stand-in."""

@@ -160,13 +160,14 @@ class PieceQueue:
 
     def _job(self, segment: Segment, start: int, text: str, digest: bytes, *, is_first: bool) -> Job:
         voice, now = self._voice.current, time.monotonic()
+        pause = 0 if self._voice.listener.is_series else PAUSE_SECONDS  # a part's playlist has had no audio of its own
         return Job(
-            self._listener,
+            self._voice.listener,
             self._voice.use(),
             voice.stretch,
             PieceRequest(text, voice.asked, *segment.around(start, start + len(text))),
             digest,
             since=now,
-            continues=not is_first or now < self._listener.runs_out_at + PAUSE_SECONDS,
+            continues=not is_first or now < self._listener.runs_out_at + pause,
             has_stand_in=self._voice.has_stand_in(voice),
         )

@@ -40,10 +40,14 @@ class Playlist:
         is_live: bool = True,
         is_background: bool = False,
         share: Hashable | None = None,
+        series: Hashable | None = None,
         changed: asyncio.Event | None = None,
         most_chars: float = math.inf,
     ) -> None:
-        """Playlists with one `share` take one turn between them. A subject's have one by default."""
+        """Playlists with one `share` take one turn between them. A subject's have one by default.
+
+        Those that also have one `series` are parts of one text, such as a reading, and are admitted as one listener.
+        """
         claims = account.claims
         self.account = account
         self.changed = changed or asyncio.Event()
@@ -57,7 +61,8 @@ class Playlist:
         self._tier = Tier.ANONYMOUS if claims.is_anonymous else Tier.APP
         share = share or ((claims.app, claims.subject) if claims.subject else object())
         self._listener = Listener(share, Tier.BACKGROUND if is_background else self._tier)
-        self.voice = VoiceChoice(synthesizer.router.route(voice), self._listener, is_live=is_live)
+        self._series = synthesizer.listener_of(series, share, self._tier) if series and not is_background else None
+        self.voice = VoiceChoice(synthesizer.router.route(voice), self._series or self._listener, is_live=is_live)
         self._queue = PieceQueue(synthesizer, account, self._listener, self.voice, self.changed)
         self._pieces = self._queue.pieces
         self._last_text = ""
@@ -122,6 +127,8 @@ class Playlist:
             if self._listener.is_open and not self.size_to_come:
                 self._listener.note_segment(len(text.encode()))
             self._advance()
+            if self._series:
+                self._series.size_left = self._listener.size_left
         self.segments_added += 1
         self.changed.set()
         return self.segments_added - 1
@@ -232,6 +239,10 @@ class Playlist:
         return pace.is_measured and pace.streaming_per_second > _NEAR_PLAYBACK_PACE and not self.seconds_in_hand
 
     def _end_segment(self, segment: Segment) -> SegmentEnd:
+        if self._series:
+            next_seconds = self.voice.current.seconds(len(segment.next_text.encode()))
+            self._series.size_left = self.size_to_come
+            self._series.expect_back(max(segment.seconds, next_seconds), time.monotonic())
         is_free = segment.paid_from is None
         if is_free:
             self.account.record_saving(len(segment.text), Saving.CACHE)

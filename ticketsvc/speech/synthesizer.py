@@ -1,7 +1,9 @@
 """Finds a piece's recording: in the cache, in a synthesis under way, or by running a new one."""
 
 import time
+from collections.abc import Hashable
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from ticketsvc.access.claims import Claims
 from ticketsvc.billing.account import Account
@@ -32,6 +34,11 @@ class Synthesizer:
         self.buffers = buffers
         self.tasks = Background()
         self._under_way: dict[PieceKey, Synthesis] = {}
+        self._series: WeakValueDictionary[Hashable, Listener] = WeakValueDictionary()
+
+    def listener_of(self, series: Hashable, share: Hashable, tier: Tier) -> Listener:
+        """The same one, for as long as a playlist has it or a scheduler keeps room for it."""
+        return self._series.setdefault((series, share), Listener(share, tier, is_series=True))
 
     def find(self, key: PieceKey) -> Found | None:
         """A recording that would cost this listener nothing."""

@@ -12,14 +12,15 @@ _NOTICEABLE_DELAY = 0.25
 class VoiceChoice:
     """A speech keeps its voice until that voice fails."""
 
-    __slots__ = ("_is_live", "_listener", "_voices", "current", "needs_language")
+    __slots__ = ("_is_live", "_voices", "current", "listener", "needs_language")
 
     def __init__(self, voices: list[RoutedVoice], listener: Listener, *, is_live: bool) -> None:
         self.current = first_working(voices)
+        self.listener = listener
+        """As the schedulers know it."""
         self.needs_language = False
         """Whether its language is meant for the provider. Otherwise it only guides how the text is read."""
         self._voices = voices
-        self._listener = listener
         self._is_live = is_live
 
     @property
@@ -83,5 +84,5 @@ class VoiceChoice:
     def estimate(self) -> Estimate:
         """For lengths as the listener hears them."""
         voice = self.current
-        soonest, usual, is_crowded = voice.scheduler.estimate(self.use(), self._listener)
+        soonest, usual, is_crowded = voice.scheduler.estimate(self.use(), self.listener)
         return Estimate(soonest.sped_up(voice.stretch), usual.sped_up(voice.stretch), is_crowded)
