@@ -35,7 +35,7 @@ def test_the_article_example_is_paid_for_once(demo, tab, tmp_path):
         until(tab, "document.querySelector('tts-player').currentTime > 0.3")
         for _ in range(2):
             link = re.search('<tts-player src="(.*?)"', http.get(site.url).text)[1]
-            http.get(f"{link}/audio.mp3?download").raise_for_status()
+            http.get(f"{link}/audio.mp3?download", follow_redirects=True).raise_for_status()
         assert 0 < demo.usage()["characters"] - before <= len(tab.locator("article").inner_text())
         assert http.get(f"{site.url}/other").status_code == 404
 
