@@ -15,7 +15,7 @@ USUAL_LOOK_AHEAD = 6.0
 _FURTHEST_LOOK_AHEAD = 16.0
 _FULL_PIECE = 18.0  # about the 300 characters that a piece may have
 _QUEUEING_SECONDS = 3.5
-_SHARE_OF_SLACK = 0.8  # the rest is for the wait for a lane, and for error
+_SHARE_OF_SLACK = 0.85  # the rest is for the wait for a lane, and for error
 
 
 def look_ahead(estimate: Estimate) -> float:
@@ -38,6 +38,6 @@ def choose(lengths: Sequence[float], slack: float, estimate: Estimate) -> int:
     # Where a quicker kind of lane speaks this piece, the next can be on its way meanwhile.
     head_start = slack if pace == estimate.soonest else max(slack, estimate.soonest.delay)
     for index, (length, with_next) in enumerate(itertools.pairwise(lengths)):
-        if pace.wait(with_next - length) < head_start + RELIABLE_SHARE * length:
+        if pace.slow_wait(with_next - length) < head_start + RELIABLE_SHARE * length:
             return index
     return len(lengths) - 1
