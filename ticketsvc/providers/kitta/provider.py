@@ -30,7 +30,7 @@ _HTTP_PACE = Pace(delay=3, wait_per_second=1)
 _OUTAGE_PROBE_SECONDS = 3
 _FAR_AHEAD_SECONDS = 30
 _CROWDED_SECONDS = 5
-_USUAL_HTTP_WAIT = 7  # a slower provider gets shorter pieces by HTTP, which use its lanes less well
+_USUAL_HTTP_WAIT = 6  # a slower provider gets shorter pieces by HTTP, which use its lanes less well
 
 
 class KittaProvider:
