@@ -67,8 +67,10 @@ class Policy:
         may_follow = listener.is_series and not pace.is_measured
         if not (due.follows or (may_follow and any(each.job.listener is listener for each in self._running))):
             return Urgency.NOW if to_spare < 1 + 1.5 * wait_for_lane else Urgency.AHEAD
-        # A listener alone overlaps at the last moment, so that a cancel wastes little. Others may be in its way.
-        if to_spare > (max(longest_hold, 0.4 * wait_for_lane) if self._listeners > 1 else 0):
+        # A listener alone overlaps at the last moment, so that a cancel wastes little. Others may be in its way, and
+        # a part of a series has yet to be encoded and fetched.
+        needs_margin = self._listeners > 1 or listener.is_series
+        if to_spare > (max(longest_hold, 0.4 * wait_for_lane) if needs_margin else 0):
             return Urgency.EARLY
         sent = [each.sent_at or 0 for each in self._running if each.job.listener is listener]
         may_overlap = len(sent) < _MOST_LANES and self._now >= max(sent, default=0) + _OVERLAP_AFTER_SECONDS
