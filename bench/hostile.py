@@ -37,6 +37,7 @@ HOSTILE = {
     "nested menus": ("html", "", "<nav>a"),
     "struck elements": ("html", "", "<s>a</s>"),
     "numbered items": ("html", "<ol>", "<li>a"),
+    "empty cells": ("html", "<table><tr><th>a<th>b<th>c", "<tr><td>a<td><td>b"),
     "nested elements": ("html", "", "<div><b>"),
     "nested marks": ("html", "", "<sup>1"),
     "nested roots": ("html", "<math>", "<msqrt>"),

@@ -1,8 +1,7 @@
 """Who is served next. No I/O and no clock.
 
-1. Pieces that are needed soon go by tier. Within one, each share's one playing listener comes first, by deadline,
-   unless it has time to let a newcomer pass; then the share that holds the fewest lanes; then the earliest to arrive.
-   The rest follow, by deadline.
+1. Pieces that are needed soon go by tier. Within one, each share's one playing listener comes first, by deadline; then
+   the share that holds the fewest lanes; then the earliest to arrive. The rest follow, by deadline.
 2. A newcomer with a long text is admitted while the load stays at or below 1, counting newcomers double.
 3. A piece overlaps the one before it when it is due.
 """
@@ -84,10 +83,7 @@ class Policy:
             has_priority = self._has_priority(turn)
             turn.is_extra = lanes[share] > 0 and not has_priority
             if has_priority:
-                pace = self._pace(turn)
-                send_by = turn.deadline - pace.wait(turn.length)
-                can_let_one_pass = send_by > self._now + 1.5 * pace.hold(FIRST_PIECE)
-                order[turn] = turn.tier, 0 if can_let_one_pass else -1, send_by
+                order[turn] = turn.tier, -1, turn.deadline - self._pace(turn).wait(turn.length)
             else:
                 order[turn] = turn.tier, lanes[share], turn.silent_since
             lanes[share] += 1
