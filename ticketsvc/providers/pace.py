@@ -31,10 +31,6 @@ class Pace(NamedTuple):
         """From sending a piece to its first audio."""
         return self.delay + self.wait_per_second * length
 
-    def slow_wait(self, length: float) -> float:
-        """The same, for a reply that is a little later than most."""
-        return 1.1 * self.wait(length)
-
     def hold(self, length: float) -> float:
         """How long a piece keeps its lane."""
         return self.wait(length) + self.streaming_per_second * length

@@ -38,6 +38,6 @@ def choose(lengths: Sequence[float], slack: float, estimate: Estimate) -> int:
     # Where a quicker kind of lane speaks this piece, the next can be on its way meanwhile.
     head_start = slack if pace == estimate.soonest else max(slack, estimate.soonest.delay)
     for index, (length, with_next) in enumerate(itertools.pairwise(lengths)):
-        if pace.slow_wait(with_next - length) < head_start + RELIABLE_SHARE * length:
+        if pace.wait(with_next - length) < head_start + RELIABLE_SHARE * length:
             return index
     return len(lengths) - 1

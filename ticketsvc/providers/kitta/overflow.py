@@ -10,6 +10,7 @@ from ticketsvc.providers.pace import Pace
 from ticketsvc.providers.provider import Need, Urgency
 
 _STUCK_SECONDS = 3
+_SLOW_REPLY = 1.08  # times the usual wait; a reply comes whole, so one that is late at all makes a gap
 
 
 class Overflow:
@@ -24,8 +25,8 @@ class Overflow:
 
     def prefers_http(self, need: Need, *, is_crowded: bool, is_alone: bool) -> bool:
         # An early piece's deadline has room for error already, since it rests on the length of the one under way.
-        wait = self._http.wait if need.urgency is Urgency.EARLY else self._http.slow_wait
-        by_http = self._now + wait(need.length)
+        margin = 1 if need.urgency is Urgency.EARLY else _SLOW_REPLY
+        by_http = self._now + margin * self._http.wait(need.length)
         if is_crowded and (by_http < need.deadline or not (need.continues or need.urgency is Urgency.NOW)):
             return True
         if need.urgency is not Urgency.NOW:
