@@ -128,6 +128,7 @@ async def test_a_race_through_a_kill_and_a_database_restart(launch, postgres):
     services = first, launch(beside=first, **settings)
     tickets = itertools.cycle([first.issue(ttl=600)["ticket"] for _ in range(400)])
     admitted, errors = [], []
+    outage_begins, outage_is_over = asyncio.Event(), asyncio.Event()
 
     async def use(service, ticket):
         with contextlib.suppress(OSError, EOFError):
@@ -136,7 +137,9 @@ async def test_a_race_through_a_kill_and_a_database_restart(launch, postgres):
             errors.append(client.error)
 
     async def racer():
-        while "quota_exceeded" not in errors:
+        while not (outage_is_over.is_set() and "quota_exceeded" in errors):
+            if len(admitted) > 40:  # so that half of the budget is left for the outage, however slow the restart is
+                await outage_begins.wait()
             ticket = next(tickets)
             await asyncio.gather(*(use(service, ticket) for service in services), return_exceptions=True)
             await asyncio.sleep(0.1)
@@ -146,12 +149,15 @@ async def test_a_race_through_a_kill_and_a_database_restart(launch, postgres):
     first.kill()
     await asyncio.to_thread(first.start)
     await until(lambda: len(admitted) > 30, 30)
+    outage_begins.set()
     await asyncio.to_thread(postgres.stop)
     try:
         await until(lambda: "busy" in errors)
         assert http.get(f"{first.url}/readyz").status_code == 503
     finally:
         await asyncio.to_thread(postgres.start)
+    errors.clear()
+    outage_is_over.set()
     await racers
     assert len(admitted) == len(set(admitted))
     assert 800 <= billed_characters(first) <= first.usage()["characters"] <= 900
