@@ -28,8 +28,6 @@ export class Player {
   paused = false;
   /** Seconds added since it was last cleared. */
   duration = 0;
-  /** Seconds from `position` to the ear, which wireless headphones make as long as a word. */
-  latency = 0;
   #volume = 1;
   /** @type {Device | undefined} */
   #device;
@@ -82,6 +80,12 @@ export class Player {
     const [first] = this.#scheduled;
     if (!first) return this.#waiting[0]?.position ?? this.duration;
     return first.position + Math.max(0, Math.min(this.#now, first.to) - first.from);
+  }
+
+  /** Seconds from `position` to the ear, which wireless headphones make as long as a word. */
+  get latency() {
+    // Reading it now and then freezes Firefox for good, even while the device runs, and no feature test can tell.
+    return navigator.userAgent.includes("Firefox") ? 0 : (this.#device?.context.outputLatency ?? 0);
   }
 
   get #now() {
@@ -165,8 +169,6 @@ export class Player {
     while (this.#scheduled[0]?.to <= this.#now) this.#scheduled.shift();
     if (!this.#device || !this.running) return;
     this.#ranAt = performance.now();
-    // Firefox asks the device and waits for its answer, so only a device that is known to run is asked.
-    this.latency = this.#device.context.outputLatency ?? 0;
     while (this.#waiting.length && this.#nextFrame / this.sampleRate <= this.#now + SCHEDULE_SECONDS) {
       const [{ sound, position }] = this.#waiting.splice(0, 1);
       this.#schedule(this.#device, sound, position);

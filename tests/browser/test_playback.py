@@ -67,12 +67,13 @@ def test_safari_s_audio_session_is_left_alone_so_that_the_microphone_works(page)
     assert page.evaluate("speaker.close(), [wasPlaying, media.paused]") == [True, True]
 
 
-def test_only_a_device_that_runs_is_asked_for_its_latency(page):
+def test_firefox_is_never_asked_for_its_latency(page):
     page.evaluate("""() => {
-        window.states = new Set();
-        Object.defineProperty(AudioContext.prototype, "outputLatency", { get() { return states.add(this.state), 0; } });
+        window.asked = 0;
+        Object.defineProperty(navigator, "userAgent", { value: "Firefox/153.0" });
+        Object.defineProperty(AudioContext.prototype, "outputLatency", { get: () => asked++ });
     }""")
-    assert page.evaluate("say('Hi.').then((outcome) => [outcome, ...states])") == ["finished", "running"]
+    assert page.evaluate("say('Hi.').then((outcome) => [outcome, asked])") == ["finished", 0]
 
 
 def test_volume_scales_the_samples(page, site):
